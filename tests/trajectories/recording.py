@@ -1,0 +1,102 @@
+"""The games whose trajectories are pinned. Run this file to record them again.
+
+A changed trajectory changes users' published numbers. Record again only together with a new
+simulator version and an entry in the changelog.
+"""
+
+import hashlib
+import json
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from catalogue import LEARNERS, history_of
+
+import mmab_env as mm
+
+FILE = Path(__file__).with_name("recorded.json")
+FEW, MANY = (2, 3, 2), (6, 1, 7)
+UNIT = {"reward_range": (0, 1)}
+
+# Each range is given, so that the trajectories do not depend on the default one.
+FAMILIES = {
+    "bernoulli": lambda rng, arms: mm.Bernoulli(rng.uniform(0.1, 0.9, arms)),
+    "gaussian": lambda rng, arms: mm.Gaussian(
+        rng.random(arms), rng.uniform(0.01, 0.6, arms), **UNIT
+    ),
+    "uniform": lambda rng, arms: mm.Uniform(rng.uniform(0.2, 0.8, arms), 0.2, **UNIT),
+    "categorical": lambda rng, arms: mm.Categorical(
+        [-20, 1, 9], rng.dirichlet([1, 1, 1], arms), reward_range=(-20, 9)
+    ),
+    "two_state": lambda rng, arms: mm.Markov.two_state(*rng.uniform(0.05, 0.95, (2, *arms))),
+    "three_state": lambda rng, arms: mm.Markov(
+        rng.dirichlet(np.ones(3), (*arms, 3)), [0, 0.5, 1], **UNIT
+    ),
+}
+TWO_VALUED_ONLY = ("KLUCBMC", "TVKLUCB", "MarkovIMED")
+
+
+def checksum(*arrays):
+    return hashlib.sha256(b"".join(np.asarray(x).tobytes() for x in arrays)).hexdigest()[:10]
+
+
+def games(learner=None):
+    for family in ("bernoulli", "two_state") if learner in TWO_VALUED_ONLY else FAMILIES:
+        for setting in mm.SETTINGS:
+            yield f"{family} {setting}", FAMILIES[family], setting
+
+
+def objects(learner):
+    """Every action of agent objects in the environment, and their regret."""
+    recorded = {}
+    for name, family, setting in games(learner):
+        bandit = family(np.random.default_rng(0), FEW)
+        history = history_of(bandit, LEARNERS[learner], setting, 300)
+        regret = bandit.gaps.ravel()[history.joint_arms].sum()
+        recorded[name] = f"{checksum(history.actions.astype(np.int64))} {regret:.6f}"
+    return recorded
+
+
+def simulations(learner):
+    """Longer runs on fresh instances, with few and with many joint arms."""
+    recorded = {}
+    for name, family, setting in games(learner):
+        for arms in (FEW, MANY):
+            problem, options = partial(family, arms=arms), {"horizon": 6000, "runs": 2, "seed": 1}
+            result = mm.simulate(problem, LEARNERS[learner], setting, workers=1, **options)
+            recorded[f"{name} {arms}"] = f"{checksum(result.pulls)} {result.regret.sum():.4f}"
+    return recorded
+
+
+def environments():
+    """Rewards and shown actions of two episodes, in the parallel and the vector form."""
+    recorded = {}
+    plan = np.random.default_rng(0).integers(FEW, size=(2, 600, 4, len(FEW)))
+    for name, family, setting in games():
+        problem, parallel, vector = partial(family, arms=FEW), [], []
+        env = mm.parallel_env(problem, setting, max_cycles=600)
+        envs = mm.vector_env(problem, setting, num_envs=4, max_cycles=600)
+        for seed, episode in zip((3, None), plan, strict=True):
+            env.reset(seed=seed)
+            envs.reset(seed=seed)
+            for arms in episode:
+                seen, rewards, *_ = env.step(dict(zip(env.agents, arms[0], strict=True)))
+                parallel += [np.array([*seen.values()])[:, :-1], np.float32([*rewards.values()])]
+                seen, rewards, *_ = envs.step(arms)
+                vector += [seen[..., :-1], np.float32(rewards)]
+        recorded[f"{name} parallel"] = f"{checksum(*parallel)} {env.regret:.6f}"
+        recorded[f"{name} vector"] = f"{checksum(*vector)} {envs.regret.sum():.6f}"
+    return recorded
+
+
+if __name__ == "__main__":
+    everything = {
+        "environments": environments(),
+        "objects": {learner: objects(learner) for learner in LEARNERS},
+        "simulations": {learner: simulations(learner) for learner in LEARNERS},
+    }
+    FILE.write_text(json.dumps(everything, indent=0) + "\n")

@@ -1,0 +1,23 @@
+"""Seeded games give the numbers that they gave when they were recorded."""
+
+import json
+
+import pytest
+import recording
+from catalogue import LEARNERS
+
+RECORDED = json.loads(recording.FILE.read_text())
+
+
+def test_environments():
+    assert recording.environments() == RECORDED["environments"]
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_agent_objects(learner):
+    assert recording.objects(learner) == RECORDED["objects"][learner]
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_simulations(learner):
+    assert recording.simulations(learner) == RECORDED["simulations"][learner]
