@@ -8,8 +8,8 @@ import math
 from typing import Any
 
 from mmab_env import Rules
-from mmab_env.checks import one_of
 from mmab_env.compiled import Record
+from mmab_env.core.checks import one_of
 
 
 def bernoulli_kl(p: float, q: float) -> float:

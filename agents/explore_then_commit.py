@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from mmab_env import Rules
-from mmab_env.checks import one_of, positive
 from mmab_env.compiled import Arms, CompiledAgent, Logic, Record, draws
-from mmab_env.rules import MAX_HORIZON
-from mmab_env.schedules import Schedule, mdsee_phases
+from mmab_env.core.checks import one_of, positive
+from mmab_env.core.rules import MAX_HORIZON
+from mmab_env.core.schedules import Schedule, mdsee_phases
 
 from .search.rule import STATISTICS, record_reward
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from mmab_env import Rules
-from mmab_env.checks import number, positive
 from mmab_env.compiled import Arms, CompiledAgent, Record, draws
+from mmab_env.core.checks import number, positive
 
 from .coordination import COMMON_REWARD_SETTINGS, in_lock_step
 from .search import linear

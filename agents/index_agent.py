@@ -5,8 +5,8 @@ import inspect
 from typing import Any, ClassVar
 
 from mmab_env import Rules
-from mmab_env.checks import number
 from mmab_env.compiled import CompiledAgent, Logic, Record
+from mmab_env.core.checks import number
 
 from .coordination import COMMON_REWARD_SETTINGS, in_lock_step
 from .search import rising, scanned

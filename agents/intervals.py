@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from mmab_env import Rules
-from mmab_env.checks import one_of, positive
 from mmab_env.compiled import Arms, CompiledAgent, Logic, Record
 from mmab_env.compiled.logic import own_arm
+from mmab_env.core.checks import one_of, positive
 
 from .divergence import divergence_constants, lower, upper
 from .search.rule import STATISTICS, record_reward

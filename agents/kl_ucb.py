@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from mmab_env import Rules
-from mmab_env.checks import positive
 from mmab_env.compiled import Arms, CompiledAgent, Record
+from mmab_env.core.checks import positive
 
 from .coordination import COMMON_REWARD_SETTINGS, in_lock_step
 from .divergence import divergence_constants, upper

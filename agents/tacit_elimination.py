@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from mmab_env import Rules
-from mmab_env.checks import whole_number
 from mmab_env.compiled import Arms, CompiledAgent, Logic, Record
+from mmab_env.core.checks import whole_number
 
 from .evidence import evidence_constants, tightest_kl
 from .memory import MEMORY_FIELDS, forget, track_memory, worth

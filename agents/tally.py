@@ -13,7 +13,7 @@ import numpy as np
 from mmab_env import Rules
 from mmab_env.compiled import Arms, Record
 from mmab_env.compiled.logic import own_arm
-from mmab_env.rules import MAX_PLAYERS
+from mmab_env.core.rules import MAX_PLAYERS
 
 # Only `remainder` is private. `step` is 0 while no tally runs.
 TALLY_FIELDS = {"base": np.int64, **dict.fromkeys(("step", "declared", "remainder"), np.float64)}

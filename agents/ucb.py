@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from mmab_env import Rules
-from mmab_env.checks import one_of, positive
 from mmab_env.compiled import Arms, CompiledAgent, Record, draws
+from mmab_env.core.checks import one_of, positive
 
 from .coordination import COMMON_REWARD_SETTINGS, in_lock_step, independently
 from .search import Rule, linear

@@ -4,21 +4,21 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from . import problems
-from .agent import Agent
 from .bandits import Bandit, Bernoulli, Categorical, Gaussian, Markov, Uniform
+from .core.agent import Agent
+from .core.rules import SETTINGS, Rules
 from .envs import registration as _registration  # noqa: F401
 from .envs.aec import BanditAECEnv
 from .envs.parallel import BanditEnv
-from .rules import SETTINGS, Rules
 from .simulation import Result, simulate
 
 if TYPE_CHECKING:
     from . import plots, testing, theory
     from .envs.equal_arms import equal_arms
     from .envs.gym import gym_env
+    from .envs.policy import from_policy
     from .envs.vector import vector_env
     from .experiments import load_results, run_study
-    from .policy import from_policy
 
 parallel_env = BanditEnv
 env = BanditAECEnv
@@ -27,7 +27,7 @@ env = BanditAECEnv
 _LAZY_MODULES = ("plots", "testing", "theory")
 _LAZY_NAMES = {
     "equal_arms": ".envs.equal_arms",
-    "from_policy": ".policy",
+    "from_policy": ".envs.policy",
     "gym_env": ".envs.gym",
     "load_results": ".experiments",
     "run_study": ".experiments",

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from .bandits import Bernoulli, Categorical, Gaussian, Markov, Uniform
 from .bandits.tables import read_tables, require_probabilities
-from .checks import number, one_of, positive, whole_number
-from .rules import MAX_PLAYERS, checked_arms
+from .core.checks import number, one_of, positive, whole_number
+from .core.rules import MAX_PLAYERS, checked_arms
 
 __all__ = [
     "climbing",

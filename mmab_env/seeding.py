@@ -1,66 +1,8 @@
-"""Turns one seed into unrelated random streams, one for each purpose.
-
-Streams are keyed with SplitMix64's mixing function (Steele, Lea and Flood 2014), which runs on
-whole arrays of seeds. A `SeedSequence` per run would cost more than a short run does.
-"""
-
-from typing import Any
+"""The seeds of a simulation's runs, with which one of them can be replayed by hand."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from .checks import whole_number
-
-Words = NDArray[np.uint64]
-
-# The purposes. Player i's private stream is PRIVATE + i.
-NOISE, INSTANCE, SHARED, PRIVATE = range(4)
-
-STEP = np.uint64(0x9E3779B97F4A7C15)
-
-
-def checked_seed(seed: Any) -> int:
-    return whole_number("seed", seed, 0, 2**64 - 1)
-
-
-def mix(word: Any) -> Any:
-    """Scramble 64-bit words one to one."""
-    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return word ^ (word >> np.uint64(31))
-
-
-def stream_keys(seeds: ArrayLike, purposes: ArrayLike) -> Words:
-    """Return one key per seed and purpose, broadcast together."""
-    seed_words = np.array(seeds, np.uint64, ndmin=1)
-    purpose_words = np.array(purposes, np.uint64, ndmin=1)
-    keys: Words = mix(mix(seed_words + STEP) + STEP * (purpose_words + 1))
-    return keys
-
-
-def generator(seed: int, purpose: int) -> np.random.Generator:
-    return np.random.default_rng(stream_keys(seed, purpose).item())
-
-
-def noise_states(seeds: ArrayLike) -> Words:
-    """Return, for each seed, the four words that start its reward noise."""
-    return stream_keys(stream_keys(seeds, NOISE)[:, None], np.arange(4))
-
-
-def restart_noise(rng: np.random.Generator, state: Words) -> None:
-    """Point a generator from `noise_generator` at a row of `noise_states`."""
-    rng.bit_generator.state = {
-        "bit_generator": "SFC64",
-        "state": {"state": state},
-        "has_uint32": 0,
-        "uinteger": 0,
-    }
-
-
-def noise_generator(seed: int) -> np.random.Generator:
-    rng = np.random.Generator(np.random.SFC64(0))
-    restart_noise(rng, noise_states(seed)[0])
-    return rng
+from .core.seeding import NOISE, SHARED, STEP, Words, checked_seed, mix, stream_keys
 
 
 def run_seeds(seed: int, runs: range) -> tuple[Words, Words]:

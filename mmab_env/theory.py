@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from .bandits import Bandit, Gaussian, Markov
 from .bandits.tables import as_table, require
-from .checks import Floats
-from .schedules import Schedule, mdsee_phases
+from .core.checks import Floats
+from .core.schedules import Schedule, mdsee_phases
 
 __all__ = [
     "lai_robbins",

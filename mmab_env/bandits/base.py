@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Floats
-from ..rules import Rules, checked_range
+from ..core.checks import Floats
+from ..core.rules import Rules, checked_range
 from .law import Law
 
 # Fresh instances mostly declare the same rules, and checking them costs more than a short run.

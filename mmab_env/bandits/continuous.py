@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats
+from ..core.checks import Floats
 from .base import Bandit
 from .law import Law
 from .tables import read_tables, require

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats
+from ..core.checks import Floats
 from .base import Bandit
 from .law import Law, table_law
 from .tables import distributions, read_tables, require_probabilities

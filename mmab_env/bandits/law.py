@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..checks import Floats
+from ..core.checks import Floats
 
 
 class Law(NamedTuple):

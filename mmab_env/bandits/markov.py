@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats
+from ..core.checks import Floats
 from .base import Bandit
 from .finite import declaration, expected_values
 from .law import table_law

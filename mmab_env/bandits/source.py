@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..seeding import INSTANCE, generator
+from ..core.seeding import INSTANCE, generator
 from .base import Bandit
 
 Problem = Bandit | Callable[[np.random.Generator], Bandit]

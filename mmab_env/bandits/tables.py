@@ -6,8 +6,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, fits_in_memory
-from ..rules import checked_arms
+from ..core.checks import Floats, fits_in_memory
+from ..core.rules import checked_arms
 
 # Observations are float32, and learners add up many rewards.
 LARGEST_REWARD = 1e30

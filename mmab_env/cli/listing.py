@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..checks import one_of
+from ..core.checks import one_of
 
 
 def list_names(
@@ -39,8 +39,8 @@ def list_names(
 def _groups() -> dict[str, dict[str, tuple[str, str]]]:
     """Return the usage and the description of each name, by group."""
     from .. import theory
+    from ..core.rules import SETTINGS, Rules
     from ..experiments import catalogue
-    from ..rules import SETTINGS, Rules
 
     def describe(name: str, target: Any, parameters: catalogue.Parameters) -> tuple[str, str]:
         listed = ", ".join(

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..agent import Agent
-from ..envs.observations import Observation
-from ..rules import Rules
-from ..seeding import PRIVATE, SHARED, stream_keys
+from ..core.agent import Agent
+from ..core.observations import Observation
+from ..core.rules import Rules
+from ..core.seeding import PRIVATE, SHARED, stream_keys
 from .jit import compile_function
 from .logic import COMMON_FIELDS, Arms, Choose, Learn, Logic, chooser, observer, own_arm
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..seeding import STEP, mix
+from ..core.seeding import STEP, mix
 
 Stream = Any
 

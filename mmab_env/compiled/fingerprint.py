@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..code_digest import GENERATORS, digest, nested_code
-from ..origins import is_built_in, package_of
+from ..core.identity import GENERATORS, digest, nested_code
+from ..core.origins import is_built_in, package_of
 
 # Numba has its own versions of these libraries' functions.
 _LIBRARIES = {"builtins", "cmath", "math", "numba", "numpy", "operator", "random", "scipy"}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..bandits import Bandit, Gaussian
-from ..checks import Floats
+from ..core.checks import Floats
 from .jit import cached_dispatcher
 
 # Handing a generator to Numba costs as much as drawing this many normals with NumPy.

@@ -5,7 +5,7 @@ from typing import Any
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from ..bandits import Problem
-from ..rules import Rules
+from ..core.rules import Rules
 from .parallel import DEFAULT_BANDIT, BanditEnv
 
 

@@ -13,7 +13,7 @@ from gymnasium.spaces import Discrete
 from pettingzoo import ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper
 
-from ..checks import whole_number
+from ..core.checks import whole_number
 
 MAX_EQUAL_ACTIONS = 10_000
 

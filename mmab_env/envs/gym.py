@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium.spaces import Discrete, MultiDiscrete
 
 from ..bandits import Problem
-from ..checks import whole_number
+from ..core.checks import whole_number
+from ..core.observations import Observation
 from .gym_base import GymView
-from .observations import Observation
 from .parallel import DEFAULT_BANDIT, BanditEnv
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import gymnasium
 
 from ..bandits import Bandit
-from ..rules import Rules
-from ..seeding import checked_seed
-from .observations import Observation
+from ..core.observations import Observation
+from ..core.rules import Rules
+from ..core.seeding import checked_seed
 from .parallel import RENDER_MODES, BanditEnv
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from gymnasium.spaces import Tuple
 
 from ..bandits import Problem
+from ..core.observations import Observation
 from .gym_base import GymView
-from .observations import Observation
 from .parallel import DEFAULT_BANDIT, BanditEnv
 
 

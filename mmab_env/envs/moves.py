@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from operator import index, itemgetter
 from typing import Any
 
-from ..rules import Rules
-from .observations import Layout, Observation
+from ..core.observations import Layout, Observation
+from ..core.rules import Rules
 
 _CACHE_BYTES = 2**22
 

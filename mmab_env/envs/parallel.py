@@ -11,12 +11,13 @@ from pettingzoo import ParallelEnv
 from ..bandits import Bandit, Bernoulli, Problem
 from ..bandits.law import draw_reward
 from ..bandits.source import draw_instance, seeded_instance
-from ..checks import Floats, one_of, whole_number
-from ..rules import Rules
-from ..seeding import INSTANCE, checked_seed, generator, noise_generator
+from ..core.checks import Floats, one_of, whole_number
+from ..core.observations import Observation
+from ..core.rules import Rules
+from ..core.seeding import INSTANCE, checked_seed, generator, noise_generator
 from .moves import Moves
-from .observations import Observation, require_observable, reward_bounds
 from .pickling import PicklesFunctions
+from .spaces import require_observable, reward_bounds
 
 DEFAULT_BANDIT = Bernoulli([[[0.5, 0.2], [0.3, 0.6]], [[0.1, 0.9], [0.4, 0.7]]])
 RENDER_MODES = ["human", "ansi", "rgb_array"]

@@ -3,7 +3,7 @@
 import gymnasium
 import pettingzoo
 
-from ..rules import SETTINGS
+from ..core.rules import SETTINGS
 
 gymnasium.register("mmab/centralised-v0", f"{__package__}.gym:BanditGymEnv")
 

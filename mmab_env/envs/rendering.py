@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Floats, one_of
+from ..core.checks import Floats, one_of
 from .parallel import RENDER_MODES
 
 if TYPE_CHECKING:

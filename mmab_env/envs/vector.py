@@ -12,15 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..bandits import Bandit, Problem
 from ..bandits.source import draw_instance, seeded_instance
-from ..checks import Floats, fits_in_memory, whole_number
 from ..compiled.jit import Compiled, compile_function
 from ..compiled.noise import fill_noise
-from ..rules import Rules
-from ..seeding import INSTANCE, checked_seed, generator, noise_generator
+from ..core.checks import Floats, fits_in_memory, whole_number
+from ..core.observations import Layout, Observation
+from ..core.rules import Rules
+from ..core.seeding import INSTANCE, checked_seed, generator, noise_generator
 from .equal_arms import equal_action_count
-from .observations import Layout, Observation, require_observable, reward_bounds
 from .parallel import DEFAULT_BANDIT
 from .pickling import PicklesFunctions
+from .spaces import require_observable, reward_bounds
 from .vector_round import Group, Integers, grouped, number_joint_arms, pay, shared_group, show
 
 Flags = NDArray[np.bool_]

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ..bandits import Bandit
 from ..bandits.law import Law, draw_reward
-from ..checks import Floats
-from ..origins import is_built_in
-from .observations import Observation
+from ..core.checks import Floats
+from ..core.observations import Observation
+from ..core.origins import is_built_in
 
 Integers = NDArray[np.int64]
 

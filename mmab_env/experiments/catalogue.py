@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .. import bandits, problems
-from ..origins import unwrapped
+from ..core.origins import unwrapped
 
 REQUIRED = inspect.Parameter.empty
 AGENT_ARGUMENTS = ("rules", "player", "seed")

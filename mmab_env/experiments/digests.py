@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..code_digest import DIGEST_LENGTH
+from ..core.identity import DIGEST_LENGTH
 
 # Parts of this package that only present what the simulator produced.
 _PRESENTATION = {"cli", "experiments", "integrations", "plots", "reproduce", "testing"}

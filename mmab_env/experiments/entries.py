@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..bandits import Bandit, Problem
-from ..origins import is_built_in
+from ..core.origins import is_built_in
 from . import catalogue
 from .names import as_json, as_text, respelt, spelt, titled
 from .schema import Entry, Study

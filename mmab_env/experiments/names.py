@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import one_of
+from ..core.checks import one_of
 
 
 def spelt(kind: str, name: Any, choices: Collection[str]) -> str:

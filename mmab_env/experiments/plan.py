@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from .. import theory
 from ..bandits import Problem
 from ..bandits.source import seeded_instance
-from ..checks import fits_in_memory
-from ..code_digest import digest
 from ..compiled import CompiledAgent
-from ..origins import is_built_in, unwrapped
-from ..rules import Rules
+from ..core.checks import fits_in_memory
+from ..core.identity import digest
+from ..core.origins import is_built_in, unwrapped
+from ..core.rules import Rules
 from ..seeding import run_seeds
 from ..simulation.job import checkpoint_rounds
 from . import manifest

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..checks import one_of, whole_number
+from ..core.checks import one_of, whole_number
 from .cells import Cell
 from .files import FIGURE_FORMATS, slug, write_text
 from .statistics import CONFIDENCE, QUANTILE, Summary

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..checks import whole_number
+from ..core.checks import whole_number
 from ..simulation.run import available_cores
 from . import folder as folders
 from . import schema, tidy

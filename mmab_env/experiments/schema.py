@@ -12,9 +12,9 @@ import numpy as np
 import pydantic
 
 from .. import theory
-from ..checks import number, one_of, positive, whole_number
-from ..rules import MAX_HORIZON, SETTINGS
-from ..seeding import checked_seed
+from ..core.checks import number, one_of, positive, whole_number
+from ..core.rules import MAX_HORIZON, SETTINGS
+from ..core.seeding import checked_seed
 from ..simulation.run import MAX_RUNS
 from .errors import StudyError, at
 from .names import as_text, respelt

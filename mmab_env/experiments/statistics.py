@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, number, one_of
+from ..core.checks import Floats, number, one_of
 from ..simulation import Result
 
 CONFIDENCE = 0.95

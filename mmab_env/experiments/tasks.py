@@ -5,8 +5,8 @@ import time
 import traceback
 from typing import NamedTuple
 
-from ..agent import AgentFactory
 from ..bandits import Problem
+from ..core.agent import AgentFactory
 from ..simulation import Result, simulate
 from ..simulation.pools import refresh_global_generators
 from .digests import installation_digest

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..origins import is_users, package_of
+from ..core.origins import is_users, package_of
 from .names import spelt
 
 

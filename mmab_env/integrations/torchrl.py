@@ -9,9 +9,9 @@ from tensordict import TensorDict
 from torchrl.data import Bounded, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
 
-from ..envs.observations import Observation
+from ..core.observations import Observation
+from ..core.seeding import checked_seed
 from ..envs.vector import BanditVectorEnv
-from ..seeding import checked_seed
 
 GROUP = "player"
 

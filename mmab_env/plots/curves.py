@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ..checks import one_of
+from ..core.checks import one_of
 from ..experiments.statistics import CONFIDENCE, deviation, margin
 from ..simulation.result import Counts
 from . import style

@@ -8,7 +8,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..checks import one_of
+from ..core.checks import one_of
 from ..experiments.files import FIGURE_FORMATS, atomic
 from .style import SIZE
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..checks import one_of
+from ..core.checks import one_of
 
 if TYPE_CHECKING:
     from ..experiments.tables import Table

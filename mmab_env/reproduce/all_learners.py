@@ -1,7 +1,7 @@
 """Every published learner in each setting, whether or not it was designed for it."""
 
 from .. import problems
-from ..rules import SETTINGS
+from ..core.rules import SETTINGS
 from .sheets import Panel, Sheet, learner
 
 _PARAMETER_FREE = (

@@ -8,9 +8,9 @@ import functools
 import numpy as np
 
 from .. import problems
-from ..agent import AgentFactory, Player
 from ..bandits import Bernoulli, Markov, Problem
-from ..rules import Rules
+from ..core.agent import AgentFactory, Player
+from ..core.rules import Rules
 from .sheets import Panel, Sheet, learner
 
 _HORIZON = 100_000

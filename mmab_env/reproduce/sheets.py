@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import plots
-from ..agent import AgentFactory
 from ..bandits import Problem
+from ..core.agent import AgentFactory
 from ..experiments.files import write_text
 from ..experiments.progress import progress_bar
 from ..experiments.statistics import deviation

@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agent import Player
 from ..bandits import Bandit
-from ..checks import Floats
 from ..compiled.agent import start_streams
 from ..compiled.jit import Compiled, compile_function
 from ..compiled.noise import fill_noise
-from ..seeding import Words, noise_generator, noise_states, restart_noise, run_seeds
+from ..core.agent import Player
+from ..core.checks import Floats
+from ..core.seeding import Words, noise_generator, noise_states, restart_noise
+from ..seeding import run_seeds
 from .in_environment import play_episode
 from .job import Job
 from .lineup import Lineup, can_run, line_up, only_seeds_streams

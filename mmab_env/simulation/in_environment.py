@@ -5,10 +5,10 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from ..agent import Player
 from ..bandits import Bandit
-from ..checks import Floats
-from ..code_digest import reaches_generator
+from ..core.agent import Player
+from ..core.checks import Floats
+from ..core.identity import Survey
 from ..envs.parallel import BanditEnv
 from ..seeding import run_seeds
 from .job import Job
@@ -35,7 +35,7 @@ def play(
 ) -> Generator[Part, None, None]:
     moves_per_run = job.rules.horizon * job.rules.players
     small = workers == 1 or len(runs) * moves_per_run < _MOVES_WORTH_PROCESSES
-    if small or any(map(reaches_generator, (*job.factories, job.problem))):
+    if small or any(Survey(part).generators for part in (*job.factories, job.problem)):
         yield _play_runs(job, runs[:1], first_team)
         yield from (_play_runs(job, part) for part in split(runs[1:], 1))
     else:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..agent import AgentFactory, Player
 from ..bandits import Bandit, Problem
 from ..bandits.source import seeded_instance
-from ..checks import fits_in_memory, whole_number
-from ..rules import Rules
+from ..core.agent import AgentFactory, Player
+from ..core.checks import fits_in_memory, whole_number
+from ..core.rules import Rules
 from .result import Counts
 
 

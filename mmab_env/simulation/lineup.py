@@ -5,11 +5,11 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ..agent import AgentFactory, Player
 from ..compiled.agent import CompiledAgent
 from ..compiled.logic import IDENTITY, Logic
-from ..origins import is_built_in, unwrapped
-from ..rules import Rules
+from ..core.agent import AgentFactory, Player
+from ..core.origins import is_built_in, unwrapped
+from ..core.rules import Rules
 
 
 class Lineup(NamedTuple):

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..bandits.law import Law, draw_reward
-from ..checks import Floats
 from ..compiled.logic import Choose, Learn, chooser, observer, own_arm
+from ..core.checks import Floats
 from .result import Counts
 
 

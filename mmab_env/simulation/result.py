@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Floats
+from ..core.checks import Floats
 
 Counts = NDArray[np.int64]
 

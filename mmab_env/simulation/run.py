@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ..agent import AgentFactory
 from ..bandits import Problem
 from ..bandits.source import seeded_instance
-from ..checks import fits_in_memory, whole_number
-from ..rules import MAX_HORIZON
+from ..core.agent import AgentFactory
+from ..core.checks import fits_in_memory, whole_number
+from ..core.rules import MAX_HORIZON
 from ..seeding import run_seeds
 from .job import Job, checked_factories, checkpoint_rounds
 from .result import Result

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..agent import AgentFactory, Player
 from ..bandits import Bernoulli, Problem
-from ..checks import whole_number
-from ..envs.observations import Observation
+from ..core.agent import AgentFactory, Player
+from ..core.checks import whole_number
+from ..core.observations import Observation
 from ..envs.parallel import BanditEnv
 from ..seeding import run_seeds
 from ..simulation.job import checked_factories

@@ -6,7 +6,7 @@ import numpy as np
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.conversions import aec_to_parallel_wrapper
 
-from ..rules import Rules
+from ..core.rules import Rules
 from . import rewards, views
 from .episodes import STATE, Episode, Plan, Stage
 from .failure import ConformanceError

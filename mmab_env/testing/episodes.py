@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
 from ..bandits import Categorical
-from ..checks import Floats
+from ..core.checks import Floats
 from ..envs.parallel import BanditEnv
 from .failure import ConformanceError
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..agent import Player
+from ..core.agent import Player
 
 _SCALARS = (bool, int, float, complex, str, bytes, type(None), np.generic)
 _OPAQUE = (type, ModuleType, FunctionType, logging.Logger)

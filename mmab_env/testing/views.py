@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..checks import Floats
+from ..core.checks import Floats
 from .episodes import STATE, Episode
 from .failure import ConformanceError
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from study_helpers import write
 
-from mmab_env.code_digest import digest
+from mmab_env.core.identity import digest
 from mmab_env.experiments.user_code import importing_from
 
 FILES = {
@@ -95,12 +95,12 @@ def test_digests_hold_across_processes_and_use():
     digest_after()
     script = """
 import mmab_env as mm, mmab_agents, sys, agent
-from mmab_env import code_digest
+from mmab_env.core import identity
 from mmab_env.experiments import catalogue
 if sys.argv[1] == "1":
     mm.simulate(mm.problems.figure1(), mmab_agents.MUCB, horizon=5)
 learners = (agent.Agent, *catalogue.built_in_learners().values())
-print([code_digest.digest(x, set()) for x in learners])
+print([identity.digest(x, set()) for x in learners])
 """
     first, second = (
         subprocess.check_output(

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .agent import Agent, AgentFactory
-from .envs.equal_arms import arm_of, equal_action_count
-from .envs.observations import Observation
-from .envs.pickling import PicklesFunctions
-from .rules import Rules
+from ..core.agent import Agent, AgentFactory
+from ..core.observations import Observation
+from ..core.rules import Rules
+from .equal_arms import arm_of, equal_action_count
+from .pickling import PicklesFunctions
 
 # Wide enough for a softmax in half precision.
 _SUM_TOLERANCE = 1e-2

@@ -8,7 +8,7 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from .checks import whole_number
-from .envs.observations import Layout, Observation
+from .observations import Layout, Observation
 from .rules import SETTINGS, Rules
 from .seeding import PRIVATE, SHARED, checked_seed, generator
 
