@@ -2,14 +2,18 @@
 
 import functools
 import math
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.checks import Floats
+from ..core.round import Model
 from ..core.rules import Rules, checked_range
 from .law import Law
+from .noise import entry_by_entry, is_entry_by_entry
+from .table import Table
 
 # Fresh instances mostly declare the same rules, and checking them costs more than a short run.
 _checked_rules = functools.lru_cache(maxsize=16, typed=True)(Rules)
@@ -112,9 +116,30 @@ class Bandit:
             self.markovian,
         )
 
+    @entry_by_entry()
     def fill_noise(self, rng: np.random.Generator, out: Floats) -> None:
         """Fill `out` with the noise that `law` turns into rewards."""
         rng.random(out=out)
+
+    @staticmethod
+    def model(instances: Sequence["Bandit"], rules: Rules, copies: int) -> Model:
+        """Return the start of an episode for copies that share one instance, or have one each."""
+        return Table([one.law for one in instances], [one.gaps for one in instances], rules, copies)
+
+    @property
+    def form(self) -> Hashable:
+        """Instances of one form can share a model, and a block of noise."""
+        noise = type(self).fill_noise if is_entry_by_entry(self) else id(self)
+        return noise, self.law.outcomes, self.law.rows
+
+    @property
+    def pulls_shape(self) -> tuple[int, ...]:
+        return self.arms
+
+    def model_bytes(self, rules: Rules, fresh: bool) -> int:
+        """Return the memory that one more copy takes, with a `fresh` instance or with this one."""
+        chains = 4 * self.means.size * rules.rewards_per_round * self.markovian
+        return chains + fresh * int(2000 + 4 * (self.law.values.nbytes + self.law.weights.nbytes))
 
     def new_chains(self, copies: int) -> NDArray[np.int32]:
         """Return `copies` unstarted chains per joint arm; i.i.d. arms need none."""

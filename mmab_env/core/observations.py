@@ -4,8 +4,8 @@ It has one block per player, one-hot for that player's last action: slot 0 means
 none yet" and slot a + 1 means arm a. The observer's own last reward comes at the end.
 """
 
+import functools
 import itertools
-from collections.abc import Iterable, Sequence
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -27,18 +27,20 @@ class Layout:
         self._blank[self.starts] = 1
         self._blocks = list(zip(self.starts, arms, strict=True))
 
+    @staticmethod
+    @functools.lru_cache(maxsize=16)
+    def of(arms: tuple[int, ...]) -> "Layout":
+        return Layout(arms)
+
     def blank(self) -> Observation:
         """Return the observation before the first round."""
         return self._blank.copy()
 
-    def showing(self, arms: Sequence[int], players: Iterable[int]) -> Observation:
-        """Return an observation in which only these players' `arms` are seen."""
-        observation = self._blank.copy()
-        for player in players:
-            start = self.starts[player]
-            observation[start] = 0.0
-            observation[start + 1 + arms[player]] = 1.0
-        return observation
+    def states(self, actions: NDArray[np.int64]) -> Observation:
+        """Return the one-hot blocks of each row of `actions`, in which -1 means none yet."""
+        states = np.zeros((len(actions), self.reward_slot), np.float32)
+        states[np.arange(len(actions))[:, None], actions + 1 + self.starts] = 1
+        return states
 
     def space(self, reward_bounds: tuple[float, float]) -> Box:
         low, high = np.zeros(self.size, np.float32), np.ones(self.size, np.float32)

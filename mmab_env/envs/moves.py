@@ -5,31 +5,33 @@ from collections.abc import Mapping
 from operator import index, itemgetter
 from typing import Any
 
-from ..core.observations import Layout, Observation
-from ..core.rules import Rules
+from ..core.observations import Observation
+from ..core.round import Exposure, Model
 
 _CACHE_BYTES = 2**22
 
-# A joint arm's number, and for each player: its name, its observation but for the reward, and
-# the number of its chain (None if it shares the previous player's reward).
-Move = tuple[int, list[tuple[str, Observation, int | None]]]
+# The model's joint action, the arms, and for each player: its name, its observation but for the
+# reward, and which signal it is paid (None if that is the previous player's).
+Move = tuple[Any, list[int], list[tuple[str, Observation, int | None]]]
 
 
 class Moves:
     """Teams repeat their joint actions, so `known[key(actions)]` remembers the recent ones."""
 
-    def __init__(self, rules: Rules, names: list[str]) -> None:
-        self.layout = Layout(rules.arms)
+    def __init__(self, exposure: Exposure, names: list[str]) -> None:
+        self.exposure, self.layout = exposure, exposure.layout
         self.key = itemgetter(*names)
         self.known: dict[Any, Move] = {}
-        self._capacity = _CACHE_BYTES // (rules.players * (4 * self.layout.size + 200))
-        self._sees_actions = rules.sees_actions
-        self._counts = dict(zip(names, rules.arms, strict=True))
-        self._own_views: dict[tuple[int, int], Observation] = {}
-        self._seats = [
-            (player, name, player * rules.joint_arms if player < rules.rewards_per_round else None)
-            for player, name in enumerate(names)
-        ]
+        self._capacity = _CACHE_BYTES // (len(names) * (4 * self.layout.size + 200))
+        self._counts = dict(zip(names, self.layout.arms, strict=True))
+        self._views: dict[tuple[int, Any], Observation] = {}
+        self._seats = []
+        for player, (name, paid) in enumerate(zip(names, exposure.paid, strict=True)):
+            seen = exposure.visible(player)
+            same_view = player > 0 and seen == exposure.visible(player - 1)
+            same_reward = player > 0 and paid == exposure.paid[player - 1]
+            key = None if same_view else itemgetter(*seen)
+            self._seats.append((player, name, key, None if same_reward else paid))
 
     def checked_arm(self, name: str, action: Any) -> int:
         count = self._counts[name]
@@ -42,11 +44,11 @@ class Moves:
             return arm
         raise ValueError(f"{name}'s action must be an integer from 0 to {count - 1}: {action!r}")
 
-    def add(self, actions: Any) -> Move:
+    def add(self, actions: Any, model: Model) -> Move:
         """Return the move that `actions` make, or raise an error that names the player."""
         if type(actions) is not dict and not isinstance(actions, Mapping):
             raise TypeError(f"actions must be a dict by player, not {type(actions).__name__}")
-        joint_arm, arms = 0, []
+        arms = []
         for name, count in self._counts.items():
             if name not in actions:
                 raise ValueError(f"actions has no entry for {name}")
@@ -54,20 +56,20 @@ class Moves:
             if type(arm) is not int or not 0 <= arm < count:
                 arm = self.checked_arm(name, arm)
             arms.append(arm)
-            joint_arm = joint_arm * count + arm
         if len(actions) > len(arms):
             raise ValueError(f"actions names unknown players: {actions.keys() - self._counts}")
 
         if len(self.known) >= self._capacity:
             self.known.clear()
-            self._own_views.clear()
+            self._views.clear()
         views = []
-        view = self.layout.showing(arms, range(len(arms))) if self._sees_actions else None
-        for player, name, first_chain in self._seats:
-            if not self._sees_actions:
-                view = self._own_views.get((player, arms[player]))
+        for player, name, seen_arms, paid in self._seats:
+            if seen_arms is not None:
+                view = self._views.get(key := (player, seen_arms(arms)))
             if view is None:
-                view = self._own_views[player, arms[player]] = self.layout.showing(arms, [player])
-            views.append((name, view, None if first_chain is None else first_chain + joint_arm))
-        move = self.known[tuple(arms) if len(arms) > 1 else arms[0]] = joint_arm, views
+                view = self._views[key] = self.layout.blank()
+                self.exposure.show(view, player, arms, True)
+            views.append((name, view, paid))
+        move = model.locate(arms), arms, views
+        self.known[tuple(arms) if len(arms) > 1 else arms[0]] = move
         return move

@@ -9,20 +9,19 @@ from gymnasium.spaces import Box, Discrete
 from pettingzoo import ParallelEnv
 
 from ..bandits import Bandit, Bernoulli, Problem
-from ..bandits.law import draw_reward
+from ..bandits.noise import BLOCK_ROUNDS
 from ..bandits.source import draw_instance, seeded_instance
-from ..core.checks import Floats, one_of, whole_number
+from ..core.checks import one_of, whole_number
 from ..core.observations import Observation
+from ..core.round import Exposure, Round
 from ..core.rules import Rules
 from ..core.seeding import INSTANCE, checked_seed, generator, noise_generator
-from .moves import Moves
+from .moves import Move, Moves
 from .pickling import PicklesFunctions
 from .spaces import require_observable, reward_bounds
 
 DEFAULT_BANDIT = Bernoulli([[[0.5, 0.2], [0.3, 0.6]], [[0.1, 0.9], [0.4, 0.7]]])
 RENDER_MODES = ["human", "ansi", "rgb_array"]
-
-_NOISE_BLOCK = 512
 
 Step = tuple[
     dict[str, Observation],
@@ -66,12 +65,14 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
         self.agents: list[str] = []
         self.regret = 0.0
         self.round = 0
-        self.joint_arm: int | None = None
 
         self._problem = bandit
-        self._moves = Moves(rules, self.possible_agents)
-        layout = self._moves.layout
         self._reward_bounds = reward_bounds(bandit, self.bandit)
+        model = self.bandit.model([self.bandit], rules, 1)
+        self._game = Round(model, Exposure(rules, model.paid, self._reward_bounds))
+        self._moves = Moves(self._game.exposure, self.possible_agents)
+        self._last: Move | None = None
+        layout = self._moves.layout
         self.observation_spaces = {
             name: layout.space(self._reward_bounds) for name in self.possible_agents
         }
@@ -84,10 +85,12 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
         # Made at the first reset, so that copies of a new environment get different noise.
         self._noise_rng: np.random.Generator | None = None
         self._noise: list[float] = []
-        self._chains = self.bandit.new_chains(0)
-        self._rewards_per_round = rules.rewards_per_round
+        self._noise_left: list[int] = []
         self._all_false = dict.fromkeys(self.possible_agents, False)
-        self._view_tables()
+
+    @property
+    def joint_arm(self) -> Any:
+        return self._last and self._last[0]
 
     @property
     def rules(self) -> Rules:
@@ -113,11 +116,10 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
             self._switch_to(draw_instance(self._problem, rng, self.bandit.arms))
             self._instance_rng: np.random.Generator = rng
         if seed is not None:
-            self._noise_rng, self._noise = noise_generator(seed), []
-        self._chains = self.bandit.new_chains(self._rewards_per_round)
-        self._chain_cells = self._chains.data
+            self._noise_rng, self._noise_left = noise_generator(seed), []
+        self._game = Round(self.bandit.model([self.bandit], self.rules, 1), self._game.exposure)
         self.agents = self.possible_agents.copy()
-        self.regret, self.round, self.joint_arm = 0.0, 0, None
+        self.regret, self.round, self._last = 0.0, 0, None
         return (
             {name: self._moves.layout.blank() for name in self.agents},
             {name: {} for name in self.agents},
@@ -134,20 +136,21 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
         if move is None or len(actions) != len(self.agents):
             if not self.agents:
                 self.require_running()
-            move = moves.add(actions)
-        joint_arm, views = move
-        self.joint_arm = joint_arm
-        self.regret += self._gaps[joint_arm]
+            move = moves.add(actions, self._game.model)
+        game = self._game
+        at = (self._noise_left or self._draw_noise()).pop()
+        self.regret += game.play(0, move[0], self._noise, at, True)
+        self._last = move
         self.round += 1
 
-        noise = self._noise or self._refill_noise()
+        signals = game.signals
         low, high = self._reward_bounds
         observations, rewards = {}, {}
         infos: dict[str, dict[str, Any]] = {}
-        for name, view, chain in views:
-            if chain is not None:
-                reward = draw_reward(self._law, joint_arm, noise.pop(), self._chain_cells, chain)
-                clipped = low if reward < low else high if reward > high else reward
+        for name, view, paid in move[2]:
+            if paid is not None:
+                reward = signals[paid]
+                clipped = reward if low <= reward <= high else game.exposure.clipped(reward)
             observations[name] = observation = view.copy()
             observation[-1] = clipped
             rewards[name] = reward
@@ -157,16 +160,14 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
         if self.round >= self.max_cycles:
             truncations = dict.fromkeys(truncations, True)
             self.agents = []
-        if self.render_mode == "human":
+        if self.render_mode and self.render_mode == "human":
             self.render()
         return observations, rewards, self._all_false.copy(), truncations, infos
 
     def state(self) -> Observation:
         """Return the last joint action in the observation's one-hot form, for central critics."""
-        if self.joint_arm is None:
-            return self._moves.layout.blank()[:-1]
-        arms = [int(arm) for arm in np.unravel_index(self.joint_arm, self.bandit.arms)]
-        return self._moves.layout.showing(arms, range(len(arms)))[:-1]
+        arms = self._last[1] if self._last else [-1] * len(self.possible_agents)
+        return self._moves.layout.states(np.array([arms]))[0]  # type: ignore[no-any-return]
 
     def render(self, mode: str | None = None) -> Any:
         """Show the payoff table and where the team plays. RLlib passes `mode`."""
@@ -187,32 +188,13 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
     def _switch_to(self, bandit: Bandit) -> None:
         require_observable(bandit, self._reward_bounds)
         # Noise that was drawn ahead may follow another family's law.
-        self.bandit, self._noise = bandit, []
-        self._view_tables()
+        self.bandit, self._noise_left = bandit, []
 
-    def _refill_noise(self) -> list[float]:
+    def _draw_noise(self) -> list[int]:
+        """Draw a block of noise, and return where each round's starts, the next round's last."""
         assert self._noise_rng is not None
-        rounds = min(max(self.max_cycles - self.round + 1, 1), _NOISE_BLOCK)
-        block = np.empty(rounds * self._rewards_per_round)
+        draws = self._game.model.draws
+        block = np.empty(draws * min(max(self.max_cycles - self.round, 1), BLOCK_ROUNDS))
         self.bandit.fill_noise(self._noise_rng, block)
-        self._noise.extend(block[::-1].tolist())
-        return self._noise
-
-    def _view_tables(self) -> None:
-        values, weights, outcomes, rows = self.bandit.law
-        self._law = (_quick_to_index(values), _quick_to_index(weights), outcomes, rows)
-        self._gaps = _quick_to_index(self.bandit.gaps.ravel())
-
-    def _saved_attributes(self) -> dict[str, object]:
-        rebuilt = ("_law", "_gaps", "_chain_cells")
-        return {name: value for name, value in vars(self).items() if name not in rebuilt}
-
-    def __setstate__(self, state: bytes) -> None:
-        super().__setstate__(state)
-        self._chain_cells = self._chains.data
-        self._view_tables()
-
-
-def _quick_to_index(table: Floats) -> Any:
-    """Lists are the quickest, but take four times the memory and long to build."""
-    return table.tolist() if len(table) <= 1024 else table.data
+        self._noise, self._noise_left = block.tolist(), list(range(len(block) - draws, -1, -draws))
+        return self._noise_left

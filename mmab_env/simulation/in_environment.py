@@ -55,7 +55,7 @@ def play_episode(
     for checkpoint, last_round in enumerate(job.rounds.tolist()):
         for _ in range(last_round - env.round):
             observations, rewards, _, _, _ = env.step({name: one.act() for name, one in players})
-            counts[env.joint_arm] += 1  # type: ignore[index]
+            counts[env.joint_arm] += 1
             for name, agent in players:
                 agent.observe(observations[name], rewards[name])
         regret[checkpoint] = env.regret

@@ -1,0 +1,41 @@
+"""The noise that a model turns into rewards, drawn so that every form gets the same numbers."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..core.checks import Floats
+
+Fill = TypeVar("Fill", bound=Callable[..., None])
+
+# A family's `fill_noise` is asked for this many rounds at a time, or for those that remain.
+BLOCK_ROUNDS = 512
+
+# The methods whose numbers depend neither on the instance nor on how many are asked for at once.
+_ENTRY_BY_ENTRY: dict[Any, Callable[..., None] | None] = {}
+
+
+def entry_by_entry(compilable: Callable[..., None] | None = None) -> Callable[[Fill], Fill]:
+    """Declare such a `fill_noise`. `compilable(rng, out)` gives its numbers faster if compiled."""
+
+    def declare(fill_noise: Fill) -> Fill:
+        _ENTRY_BY_ENTRY[fill_noise] = compilable
+        return fill_noise
+
+    return declare
+
+
+def is_entry_by_entry(bandit: Any) -> bool:
+    return type(bandit).fill_noise in _ENTRY_BY_ENTRY
+
+
+def compilable_fill(bandit: Any) -> Callable[..., None] | None:
+    return _ENTRY_BY_ENTRY.get(type(bandit).fill_noise)
+
+
+def fill_rounds(bandit: Any, rng: np.random.Generator, out: Floats, width: int) -> None:
+    """Fill a flat array with the noise of consecutive rounds, which use `width` numbers each."""
+    step = len(out) if is_entry_by_entry(bandit) else BLOCK_ROUNDS * width
+    for start in range(0, len(out), step):
+        bandit.fill_noise(rng, out[start : start + step])

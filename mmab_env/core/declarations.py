@@ -1,0 +1,77 @@
+"""What code declares to the compiler. Nothing here loads it."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, overload
+
+Class = TypeVar("Class", bound=type)
+Function = TypeVar("Function", bound=Callable[..., Any])
+Value = TypeVar("Value")
+
+_CHECKS, _TWIN = "__jit_checks__", "__compiled_as__"
+
+
+@overload
+def jit(cls: Class, /) -> Class: ...
+@overload
+def jit(*, checks: bool = True) -> Callable[[Class], Class]: ...
+def jit(cls: Any = None, /, *, checks: bool = True) -> Any:
+    """Let `simulate` run this class compiled. The class itself stays plain Python.
+
+    `__init__` runs in Python. The attributes that it sets become the compiled state, and the
+    other methods compile as they stand. A subclass that overrides one needs `@jit` too, or else
+    it is interpreted.
+
+    Args:
+        checks: Whether the class's methods, and the functions that they call, check their indices
+            and arithmetic. Without checks, a bad index may corrupt memory.
+    """
+    if cls is None:
+        return functools.partial(jit, checks=checks)
+    if not isinstance(cls, type):
+        raise TypeError(f"jit decorates a class, not {cls!r}. Its helpers need no decorator.")
+    setattr(cls, _CHECKS, bool(checks))
+    return cls
+
+
+def is_compiled(cls: type) -> bool:
+    """Return whether `cls` is under `jit`, or inherits all its behaviour from a class that is."""
+    for base in cls.__mro__:
+        if _CHECKS in vars(base):
+            return not overridden(cls, base)
+    return False
+
+
+def overridden(cls: type, base: type) -> set[str]:
+    """Return the methods and properties of `base` that `cls` replaces, `__init__` aside."""
+    return {
+        name
+        for below in cls.__mro__[: cls.__mro__.index(base)]
+        for name in vars(below)
+        if not name.startswith("__") and hasattr(type(getattr(base, name, None)), "__get__")
+    }
+
+
+def has_checks(cls: type) -> bool:
+    """Return whether the methods written in this very class are checked."""
+    return bool(vars(cls).get(_CHECKS, True))
+
+
+def compiled_as(twin: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Declare that compiled code calls `twin` in place of a function that only Python can run."""
+
+    def declare(function: Function) -> Function:
+        setattr(function, _TWIN, (function.__code__, twin))
+        return function
+
+    return declare
+
+
+def compiled_twin(function: Any) -> Any:
+    # `functools.wraps` copies attributes to another function, for which they do not hold.
+    code, twin = getattr(function, _TWIN, (None, None))
+    return twin if code is function.__code__ else function
+
+
+class derived(functools.cached_property[Value]):
+    """A cached property whose first value does not depend on when it is first read."""

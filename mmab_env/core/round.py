@@ -1,0 +1,91 @@
+"""One round of the game. The environments and the simulator all play it through `Round`.
+
+It joins a model, which says what actions pay, to an exposure, which says who is shown what. The
+parallel environment interprets these classes, and the other forms compile them.
+"""
+
+from typing import Any, Protocol
+
+from .declarations import jit
+from .observations import Layout, Observation
+from .rules import Rules
+
+
+class Model(Protocol):
+    """What actions pay, in one or more independent copies of an episode.
+
+    A joint action is whatever `locate` returns. Nobody but the model looks inside it, unless the
+    model declares that it is `numbered`.
+
+    Attributes:
+        draws: How many numbers of noise one round of one copy uses.
+        signals: How many numbers a round produces.
+        paid: For each player, which of the signals is its reward.
+        numbered: Whether a joint action is the joint arm's number in lexicographic order.
+    """
+
+    draws: int
+    signals: int
+    paid: list[int]
+    numbered: bool
+
+    def locate(self, actions: Any) -> Any:
+        """Return the joint action that these arms make, one for each player."""
+
+    def pay(self, copy: int, joint: Any, noise: Any, at: int, signals: Any, seen: bool) -> float:
+        """Turn the noise from place `at` into `signals`, and return the joint action's gap.
+
+        If the signals will not be `seen`, they need not be written.
+        """
+
+    def count(self, joint: Any, pulls: Any) -> None:
+        """Add this joint action to a flat array of counts, of the bandit's `pulls_shape`."""
+
+
+@jit(checks=False)
+class Exposure:
+    """Who is shown which actions and which reward. An observation's reward is kept in `bounds`."""
+
+    def __init__(self, rules: Rules, paid: list[int], bounds: tuple[float, float]) -> None:
+        self.layout = Layout.of(rules.arms)
+        self.starts, self.paid = self.layout.starts, paid
+        self.sees_actions = rules.sees_actions
+        self.low, self.high = bounds
+
+    def visible(self, player: int) -> range:
+        """Return the players whose actions this one sees."""
+        first, end = (0, len(self.starts)) if self.sees_actions else (player, player + 1)
+        return range(first, end)
+
+    def show(self, observation: Observation, player: int, actions: Any, shown: bool) -> None:
+        """Write the actions that `player` sees into a blank observation, or take them out again."""
+        for other in self.visible(player):
+            start = self.starts[other]
+            observation[start] = 1 - shown
+            observation[start + 1 + actions[other]] = shown
+
+    def clipped(self, reward: float) -> float:
+        return min(max(reward, self.low), self.high)
+
+
+@jit(checks=False)
+class Round:
+    """Plays rounds of a model's copies, one at a time. `signals` are those of the last."""
+
+    def __init__(self, model: Model, exposure: Exposure) -> None:
+        self.model, self.exposure = model, exposure
+        self.signals = [0.0] * model.signals
+
+    def play(self, copy: int, joint: Any, noise: Any, at: int, seen: bool) -> float:
+        """Play a joint action with the noise from place `at`, and return its gap."""
+        return self.model.pay(copy, joint, noise, at, self.signals, seen)
+
+    def reward(self, player: int) -> float:
+        return self.signals[self.exposure.paid[player]]
+
+    def show(self, observation: Observation, player: int, actions: Any) -> float:
+        """Turn a blank observation into this player's view of the round, and return its reward."""
+        reward = self.reward(player)
+        self.exposure.show(observation, player, actions, True)
+        observation[len(observation) - 1] = self.exposure.clipped(reward)
+        return reward
