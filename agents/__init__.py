@@ -1,19 +1,19 @@
 """Decentralised learners. Each object is one player, who sees only its own observations."""
 
-from .explore_then_commit import MDSEE, DisCo
-from .greedy import EpsilonGreedy, Greedy
-from .imed import IMED
 from .index_agent import IndexAgent
-from .intervals import MUCBIntervals
-from .kl_ucb import KLUCB, RoundRobinKLUCB
-from .markov_imed import MarkovIMED
-from .markov_kl_ucb import KLUCBMC, TVKLUCB
-from .pooled_imed import PooledIMED
 from .recommendation import recommended
-from .sharp_imed import SharpIMED
-from .tacit_elimination import TacitElimination
-from .thompson import Thompson
-from .ucb import MUCB, UCBSM, IndependentUCB
+from .table.explore_then_commit import MDSEE, DisCo
+from .table.greedy import EpsilonGreedy, Greedy
+from .table.imed import IMED
+from .table.intervals import MUCBIntervals
+from .table.kl_ucb import KLUCB, RoundRobinKLUCB
+from .table.markov_imed import MarkovIMED
+from .table.markov_kl_ucb import KLUCBMC, TVKLUCB
+from .table.pooled_imed import PooledIMED
+from .table.sharp_imed import SharpIMED
+from .table.tacit_elimination import TacitElimination
+from .table.thompson import Thompson
+from .table.ucb import MUCB, UCBSM, IndependentUCB
 from .uniform_random import UniformRandom
 
 __all__ = [

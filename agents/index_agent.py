@@ -1,61 +1,101 @@
-"""The short way to a compiled learner of one's own."""
+"""The base of all index rules, and the short way to a compiled learner of one's own."""
 
-import functools
 import inspect
+from collections.abc import Callable
 from typing import Any, ClassVar
 
-from mmab_env import Rules
-from mmab_env.compiled import CompiledAgent, Logic, Record
+from mmab_env import JointAgent, Rules, jit
 from mmab_env.core.checks import number
+from mmab_env.core.declarations import declaring_base, overridden
+from mmab_env.core.many import Many
 
-from .coordination import COMMON_REWARD_SETTINGS, in_lock_step
-from .search import rising, scanned
-from .search.rule import Index
+from .parts.arm import Arm
+from .search import CheckedCeilings, RandomTies, Scan
+
+# With a common reward, players who follow one rule over the joint arms never disagree.
+COMMON_REWARD_SETTINGS = ("action_asymmetry", "symmetric")
 
 
-class IndexAgent(CompiledAgent):
+@jit(checks=False)
+class IndexAgent(JointAgent):
     """Plays every joint arm once, then in lock step the greatest `index`; ties go to the lowest.
 
-    Subclass it and define `index`.
+    Subclass it and define `index`, which is compiled without a decorator.
 
     Attributes:
-        parameters: Names and default numbers. Each is a keyword argument and a field of `me`.
+        parameters: Names and default numbers. Each is a keyword argument and an attribute.
         rises: Promises that the index draws nothing at random and never falls as `t` grows.
             Most arms then need no look in most rounds.
+        statistics: The `Arm` of each joint arm.
+        joint_arms: Their number, as a float.
+        horizon: The rules' horizon, as a float.
     """
 
-    settings = COMMON_REWARD_SETTINGS
+    settings: ClassVar[tuple[str, ...]] = COMMON_REWARD_SETTINGS
+    lock_step = True
     parameters: ClassVar[dict[str, float]] = {}
     rises: ClassVar[bool] = False
+    _arm_class: ClassVar[type[Any]] = Arm
+    _search_class: ClassVar[Callable[[int], Any]] = Scan
 
-    @staticmethod
-    def index(me: Record, arm: Record, t: float) -> Any:
+    def __init__(self, rules: Rules, player: int, seed: int = 0, **parameters: float) -> None:
+        super().__init__(rules, player, seed)
+        name = type(self).__name__
+        if not self._defines_index:
+            raise TypeError(f"{name} must define index(self, arm, t)")
+        if unknown := parameters.keys() - self.parameters.keys():
+            raise TypeError(f"{name} takes {list(self.parameters)}, not {sorted(unknown)}")
+        self.joint_arms, self.horizon = float(rules.joint_arms), float(rules.horizon)
+        self._start_statistics(rules.joint_arms)
+        for key, value in (self.parameters | parameters).items():
+            if key in vars(self) or hasattr(IndexAgent, key):
+                raise TypeError(f"{name} cannot have a parameter {key}: IndexAgent uses that name")
+            setattr(self, key, value if isinstance(value, bool) else number(key, value))
+
+    def index(self, arm: Any, t: float) -> float:
         """Score an arm for round `t` from `arm.pulls`, `arm.mean` and `arm.total`.
 
-        Rewards are rescaled to [0, 1]. `me` has the parameters, `me.joint_arms`, `me.horizon`,
-        and the stream `me.shared` for `mmab_env.compiled.draws`. This runs under Numba and
-        cannot make arrays. All numbers are floats, since there `t ** -2` is 0 for an integer.
+        Rewards are rescaled to [0, 1], and all numbers are floats.
         """
         raise NotImplementedError
 
-    def __init__(self, rules: Rules, player: int, seed: int = 0, **parameters: float) -> None:
-        name, index = type(self).__name__, type(self).index
-        if index is IndexAgent.index or len(inspect.signature(index).parameters) != 3:
-            raise TypeError(f"{name} must define index(me, arm, t) as a static method")
-        if unknown := parameters.keys() - self.parameters.keys():
-            raise TypeError(f"{name} takes {list(self.parameters)}, not {sorted(unknown)}")
-        constants = {"joint_arms": float(rules.joint_arms), "horizon": float(rules.horizon)}
-        for key, value in (self.parameters | parameters).items():
-            constants[key] = value if isinstance(value, bool) else number(key, value)
-        super().__init__(rules, player, seed, _logic(index, self.rises), constants=constants)
+    def choose(self, t: int) -> int:
+        if t <= self._first_sweep:
+            return t - 1
+        return self._search.best(self, t)  # type: ignore[no-any-return]
 
+    def learn(self, t: int, joint_arm: int, reward: float) -> None:
+        self.statistics[joint_arm].record(reward)
+        self._search.changed(self, joint_arm)
 
-@functools.lru_cache(maxsize=64)
-def _logic(index: Index, rises: bool) -> Logic:
-    def checked_ceiling(me: Record, arm: Record, t: float, later: float) -> Any:
-        ceiling = index(me, arm, later)
-        if index(me, arm, t) > ceiling + 1e-9 * (1 + abs(ceiling)):
-            raise ValueError("the rule sets rises = True, but its index fell while an arm waited")
-        return ceiling
+    def _level(self, t: int) -> float:
+        """Return what `index` is given beside the arm."""
+        return float(t)
 
-    return in_lock_step(rising(index, ceiling=checked_ceiling) if rises else scanned(index))
+    def _ceiling(self, arm: Any, level: float, later: float) -> float:
+        """Bound the index of an arm that waits from one level to a later one."""
+        return self.index(arm, later)
+
+    def _start_statistics(self, count: int) -> None:
+        self.statistics, self._first_sweep = Many(self._arm_class, count), count
+        self._search = type(self)._search_class(count)
+
+    _defines_index: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        own = vars(cls)
+        if isinstance(own.get("index"), staticmethod):
+            # Its first argument is the agent, whatever it is called.
+            cls.index = own["index"].__func__  # type: ignore[method-assign]
+        takes = len(inspect.signature(cls.index).parameters)
+        cls._defines_index = cls.index is not IndexAgent.index and takes == 3
+        # A quick search rests on promises about the methods, and those do not bind new ones.
+        parent = next(base for base in cls.__bases__ if issubclass(base, IndexAgent))
+        if "rises" in own:
+            cls._search_class = CheckedCeilings if cls.rises else Scan
+        elif "_search_class" not in own and overridden(cls, parent):
+            cls._search_class = RandomTies if cls._search_class is RandomTies else Scan
+            cls.rises = False
+        if overridden(cls, declaring_base(cls) or IndexAgent) == {"index"}:
+            jit(cls)

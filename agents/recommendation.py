@@ -1,15 +1,14 @@
 """One good default for any rules."""
 
-from mmab_env import Rules
-from mmab_env.compiled import CompiledAgent
+from mmab_env import Agent, Rules
 
-from .markov_imed import MarkovIMED
-from .pooled_imed import PooledIMED
-from .sharp_imed import SharpIMED
-from .tacit_elimination import TacitElimination
+from .table.markov_imed import MarkovIMED
+from .table.pooled_imed import PooledIMED
+from .table.sharp_imed import SharpIMED
+from .table.tacit_elimination import TacitElimination
 
 
-def recommended(rules: Rules, player: int, seed: int = 0) -> CompiledAgent:
+def recommended(rules: Rules, player: int, seed: int = 0) -> Agent:
     """Return a player of the learner that suits the public rules. The whole team must use it.
 
     That is `SharpIMED` if the players cannot disagree, or `MarkovIMED` if their rewards are also

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from . import problems
 from .bandits import Bandit, Bernoulli, Categorical, Gaussian, Markov, Uniform
 from .core.agent import Agent
+from .core.declarations import jit
+from .core.joint_agent import JointAgent
 from .core.rules import SETTINGS, Rules
 from .envs import registration as _registration  # noqa: F401
 from .envs.aec import BanditAECEnv
@@ -41,6 +43,7 @@ __all__ = [
     "Bernoulli",
     "Categorical",
     "Gaussian",
+    "JointAgent",
     "Markov",
     "Result",
     "Rules",
@@ -49,6 +52,7 @@ __all__ = [
     "equal_arms",
     "from_policy",
     "gym_env",
+    "jit",
     "load_results",
     "parallel_env",
     "plots",

@@ -1,11 +1,12 @@
 """Ways to find the arm with the greatest index. They give the same arm at different costs.
 
-Ties always go to the lowest arm.
+A search is made for a number of arms. `best(rule, t)` asks an `IndexAgent` for indices, and
+`changed(rule, number)` follows each new reward. Unplayed arms come first, and ties go to the lowest.
 """
 
-from .ceilings import rising
-from .lines import linear
-from .rule import Rule
-from .scan import scanned
+from .ceilings import Ceilings, CheckedCeilings
+from .lines import Lines
+from .scan import RandomTies, Scan
+from .tournament import Scores
 
-__all__ = ["Rule", "linear", "rising", "scanned"]
+__all__ = ["Ceilings", "CheckedCeilings", "Lines", "RandomTies", "Scan", "Scores"]

@@ -1,99 +1,108 @@
-"""The greatest of some indices that are lines in one rising level, as UCB's are.
+"""The search for an index of the form mean + level(t) / sqrt(pulls), as UCB's is.
 
-Many arms go to the tournament. A few are cheaper to scan, and most rounds need not even do that,
-or compute the level: within a short window of rounds the level is nearly linear in the round, so
-a comparison of two chords shows that the leader still leads.
+Each arm's index is then a line in the level, which is the index of an arm with one pull and a mean
+of 0. The level must be concave in t and never fall.
 """
 
 import math
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
+from mmab_env import jit
 
-from mmab_env.compiled import Arms, Record
-
-from . import tournament
-from .rule import Rule
+from ..parts.arm import Arm
+from .tournament import Tournament
 
 _FEW = 32
-_FIELDS = {
-    **dict.fromkeys(("window_start", "window_end", "leader", "changed"), np.int64),
-    **dict.fromkeys(("step", "low", "rise", "sag", "rival", "rival_rise"), np.float64),
-    "started": np.bool_,
-}
 
 
-def linear(
-    level: Callable[[Record, Any], Any], line: Callable[[Record, Record], tuple[Any, Any]]
-) -> Rule:
-    """Return the rule that plays the greatest `height + slope * level(me, t)`.
+class Lines:
+    def __new__(cls, count: int) -> Any:
+        return FewLines(count) if count <= _FEW else ManyLines(count)
 
-    `line(me, arm)` gives an arm's height and a slope in [0, 1]. The level must be concave in t
-    and never fall. Unplayed arms come first.
+
+def _unit_arm() -> Arm:
+    arm = Arm()
+    arm.record(0.0)
+    return arm
+
+
+@jit(checks=False)
+class ManyLines:
+    def __init__(self, count: int) -> None:
+        self.unit, self.lines, self.last_changed = _unit_arm(), Tournament(count), 0
+        self.started = False
+
+    def best(self, rule: Any, t: int) -> int:
+        level, lines = rule.index(self.unit, float(t)), self.lines
+        if not self.started:
+            self.started = True
+            for number in range(lines.count):
+                if rule.statistics[number].pulls == 0:
+                    lines.place(number, math.inf, 0.0)
+            lines.build(level)
+        lines.replay(self.last_changed, level)
+        return lines.winner(level).arm
+
+    def changed(self, rule: Any, number: int) -> None:
+        arm = rule.statistics[number]
+        self.lines.place(number, arm.mean, 1 / math.sqrt(arm.pulls))
+        self.last_changed = number
+
+
+@jit(checks=False)
+class FewLines:
+    """A few lines are cheap to scan, and most rounds need not even do that, or compute the level.
+
+    Within a short window of rounds the level is nearly linear in the round. A comparison with one
+    chord, which stays above all the other lines, then shows that the leader still leads.
     """
 
-    def open_window(me: Record, t: int) -> None:
-        half = 2 + (t >> 12)
-        me.window_start, me.window_end, me.step = t, t + 2 * half, 0.5 / half
-        me.low = level(me, t)
-        me.rise = level(me, me.window_end) - me.low
-        # A concave curve is nowhere more than twice as far above its chord as at the middle.
-        me.sag = 2 * (level(me, t + half) - me.low - me.rise / 2) + 1e-12
+    def __init__(self, count: int) -> None:
+        self.unit, self.heights, self.slopes = _unit_arm(), [math.inf] * count, [0.0] * count
+        self.window_start = self.window_end = self.leader = self.last_changed = 0
+        self.step = self.low = self.rise = self.sag = self.rival = self.rival_rise = 0.0
 
-    def pick(me: Record, arms: Arms, t: int) -> int:
-        if t <= me.window_end:
-            along = (t - me.window_start) * me.step
-            if me.changed == me.leader and _still_leads(me, arms, along):
-                return int(me.leader)
-            _elect(me, arms, me.low + along * me.rise)
-            if _still_leads(me, arms, along):
-                return int(me.leader)
-        now = level(me, t)
-        if not me.started:
-            _start(me, arms, now)
-        if len(arms) > _FEW:
-            tournament.replay(arms, me.changed, now)
-            return tournament.highest(arms, now)
-        if t > me.window_end:
-            open_window(me, t)
-        _elect(me, arms, now)
-        return int(me.leader)
+    def best(self, rule: Any, t: int) -> int:
+        if t <= self.window_end:
+            along = (t - self.window_start) * self.step
+            level, leader = self.low + along * self.rise, self.leader
+            if (
+                self.last_changed == leader
+                and self.heights[leader] + self.slopes[leader] * level
+                > self.rival + along * self.rival_rise
+            ):
+                return leader
+            if self._elect(level) > self.rival + along * self.rival_rise:
+                return self.leader
+        level = rule.index(self.unit, float(t))
+        if t > self.window_end:
+            half = 2 + (t >> 12)
+            self.window_start, self.window_end, self.step = t, t + 2 * half, 0.5 / half
+            self.low, self.rise = level, rule.index(self.unit, float(self.window_end)) - level
+            # A concave curve is nowhere more than twice as far above its chord as at the middle.
+            self.sag = 2 * (rule.index(self.unit, float(t + half)) - level - self.rise / 2) + 1e-12
+        self._elect(level)
+        return self.leader
 
-    def update(me: Record, arms: Arms, arm: int, reward: float) -> None:
-        arms[arm].height, arms[arm].slope = line(me, arms[arm])
-        me.changed = arm
+    def changed(self, rule: Any, number: int) -> None:
+        arm = rule.statistics[number]
+        self.heights[number], self.slopes[number] = arm.mean, 1 / math.sqrt(arm.pulls)
+        self.last_changed = number
 
-    return Rule(pick, update, _FIELDS, tournament.LINE_FIELDS)
-
-
-def _start(me: Record, arms: Arms, level: float) -> None:
-    for number in range(len(arms)):
-        if arms[number].pulls == 0:
-            arms[number].height = math.inf
-    tournament.build(arms, level)
-    me.started = True
-
-
-def _still_leads(me: Record, arms: Arms, along: float) -> Any:
-    leader = arms[me.leader]
-    index = leader.height + leader.slope * (me.low + along * me.rise)
-    return index > me.rival + along * me.rival_rise
-
-
-def _elect(me: Record, arms: Arms, level: float) -> None:
-    """Find the leader at this level, and a chord that stays above all the other lines."""
-    leader, best = 0, -math.inf
-    for number in range(len(arms)):
-        index = arms[number].height + arms[number].slope * level
-        if index > best:
-            leader, best = number, index
-    low, high = me.low + me.sag, me.low + me.rise + me.sag
-    # Hiding the leader is cheaper than a branch that skips it.
-    height, arms[leader].height = arms[leader].height, -math.inf
-    first = last = -1e300
-    for number in range(len(arms)):
-        first = max(first, arms[number].height + arms[number].slope * low)
-        last = max(last, arms[number].height + arms[number].slope * high)
-    arms[leader].height = height
-    me.leader, me.rival, me.rival_rise = leader, first + 1e-12, last - first
+    def _elect(self, level: float) -> float:
+        """Find the leader at this level and the rivals' chord, and return the leader's index."""
+        heights, slopes, leader, best = self.heights, self.slopes, 0, -math.inf
+        for number in range(len(heights)):
+            index = heights[number] + slopes[number] * level
+            if index > best:
+                leader, best = number, index
+        low, high = self.low + self.sag, self.low + self.rise + self.sag
+        # Hiding the leader is cheaper than a branch that skips it.
+        height, heights[leader] = heights[leader], -math.inf
+        first = last = -1e300
+        for number in range(len(heights)):
+            early, late = heights[number] + slopes[number] * low, heights[number] + slopes[number] * high
+            first, last = early if early > first else first, late if late > last else last
+        heights[leader] = height
+        self.leader, self.rival, self.rival_rise = leader, first + 1e-12, last - first
+        return best

@@ -1,21 +1,50 @@
-"""The search that assumes nothing: one index per arm, every round."""
+"""The searches that assume nothing: one index per arm, every round."""
 
 import math
+from typing import Any
 
-from mmab_env.compiled import Arms, Record
+from mmab_env import jit
+from mmab_env.compiled import draws
 
-from .rule import Index, Rule, checked_index, no_update
+
+def index_of(rule: Any, arm: Any, level: float) -> float:
+    index: float = rule.index(arm, level) if arm.pulls > 0 else math.inf
+    if math.isnan(index):
+        raise ValueError("the rule's index is NaN")
+    return index
 
 
-def scanned(index: Index) -> Rule:
-    """Return the rule that plays the greatest `index(me, arm, t)`, asking the arms in order."""
+@jit(checks=False)
+class Scan:
+    """Asks the arms in order."""
 
-    def pick(me: Record, arms: Arms, t: int) -> int:
-        best, best_index = 0, -math.inf
-        for number in range(len(arms)):
-            value = checked_index(index(me, arms[number], float(t)))
-            if value > best_index:
-                best, best_index = number, value
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def best(self, rule: Any, t: int) -> int:
+        best, best_index, level = 0, -math.inf, rule._level(t)
+        for number in range(self.count):
+            index = index_of(rule, rule.statistics[number], level)
+            if index > best_index:
+                best, best_index = number, index
         return best
 
-    return Rule(pick, no_update, {}, {})
+    def changed(self, rule: Any, number: int) -> None:
+        """There is nothing to keep up to date."""
+
+
+@jit(checks=False)
+class RandomTies(Scan):
+    """Breaks ties with the player's private stream instead."""
+
+    def best(self, rule: Any, t: int) -> int:
+        best, best_index, ties, level = 0, -math.inf, 0, rule._level(t)
+        for number in range(self.count):
+            index = index_of(rule, rule.statistics[number], level)
+            if index > best_index:
+                best, best_index, ties = number, index, 1
+            elif index == best_index:
+                ties += 1
+                if draws.below(rule.private, ties) == 0:
+                    best = number
+        return best

@@ -1,76 +1,90 @@
 """The highest of the lines `height + slope * level`, as the level rises and lines change.
 
-This is a kinetic tournament. Node i has children 2i and 2i + 1, and node K + a is arm a. An inner
-node is stored in `arms[i]`. It remembers its winner, and the level up to which every match at or
-below it stands. A changed line or an expired match replays one path to the root: O(log K).
+This is a kinetic tournament. Node i has children 2i and 2i + 1, and node K + a is arm a. A node
+remembers its winner, and the level up to which every match at or below it stands. A changed line or
+an expired match replays one path to the root: O(log K).
 """
 
 import math
 
-import numpy as np
-
-from mmab_env.compiled import Arms, Record
-
-LINE_FIELDS = {
-    "height": np.float64,
-    "slope": np.float64,
-    "winner": np.int64,
-    "winner_height": np.float64,
-    "winner_slope": np.float64,
-    "expiry": np.float64,
-}
-
-Line = tuple[int, float, float, float]
+from mmab_env import jit
+from mmab_env.core.many import Many
 
 
-def build(arms: Arms, level: float) -> None:
-    for node in range(len(arms) - 1, 0, -1):
-        _store(arms[node], _match(_line(arms, 2 * node), _line(arms, 2 * node + 1), level))
+@jit(checks=False)
+class Node:
+    def __init__(self) -> None:
+        self.arm, self.height, self.slope, self.expiry = 0, 0.0, 0.0, 0.0
 
 
-def replay(arms: Arms, arm: int, level: float) -> None:
-    """Take in a change of this arm's line."""
-    _replay_above(arms, len(arms) + arm, level)
+@jit(checks=False)
+class Tournament:
+    """Call `place` for every arm, and `build`, before anything else."""
+
+    def __init__(self, count: int) -> None:
+        self.count, self.nodes = count, Many(Node, 2 * count)
+
+    def place(self, arm: int, height: float, slope: float) -> None:
+        leaf = self.nodes[self.count + arm]
+        leaf.arm, leaf.height, leaf.slope, leaf.expiry = arm, height, slope, math.inf
+
+    def build(self, level: float) -> None:
+        for number in range(self.count - 1, 0, -1):
+            self._replay(2 * number, level, number)
+
+    def replay(self, arm: int, level: float) -> None:
+        """Take in a new `place` of this arm."""
+        self._replay(self.count + arm, level, 1)
+
+    def winner(self, level: float) -> Node:
+        """Return the highest line. The level must not be below any earlier one."""
+        nodes = self.nodes
+        while nodes[1].expiry < level:
+            number = 1
+            while True:
+                number *= 2
+                if nodes[number].expiry >= level:
+                    number += 1
+                    if nodes[number].expiry >= level:
+                        break
+            self._replay(number, level, 1)
+        return nodes[1]
+
+    def _replay(self, number: int, level: float, top: int) -> None:
+        """Replay the matches above a node, as far as node `top`."""
+        node = self.nodes[number]
+        line, expiry = (node.arm, node.height, node.slope), node.expiry
+        while number > top:
+            node = self.nodes[number ^ 1]
+            other = node.arm, node.height, node.slope
+            value, other_value = line[1] + line[2] * level, other[1] + other[2] * level
+            wins = (value > other_value) | ((value == other_value) & (line[0] < other[0]))
+            line, loser = (line, other) if wins else (other, line)
+            closing = loser[2] - line[2]
+            crossing = max(level, (line[1] - loser[1]) / closing) if closing > 0 else math.inf
+            expiry = min(crossing, min(expiry, node.expiry))
+            number >>= 1
+            node = self.nodes[number]
+            node.arm, node.height, node.slope, node.expiry = line[0], line[1], line[2], expiry
 
 
-def highest(arms: Arms, level: float) -> int:
-    """Return the arm with the highest line. The level must not be below any earlier one."""
-    while _line(arms, 1)[3] < level:
-        node = 1
-        while True:
-            node *= 2
-            if _line(arms, node)[3] >= level:
-                node += 1
-                if _line(arms, node)[3] >= level:
-                    break
-        _replay_above(arms, node, level)
-    return _line(arms, 1)[0]
+@jit(checks=False)
+class Scores(Tournament):
+    """The greatest of some scores that do not depend on a level. All start at minus infinity."""
 
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self.started = False
 
-def _line(arms: Arms, node: int) -> Line:
-    if node >= len(arms):
-        arm = arms[node - len(arms)]
-        return node - len(arms), arm.height, arm.slope, math.inf
-    inner = arms[node]
-    return inner.winner, inner.winner_height, inner.winner_slope, inner.expiry
+    def set(self, arm: int, score: float) -> None:
+        if not self.started:
+            self.started = True
+            for number in range(self.count):
+                self.place(number, -math.inf, 0.0)
+            self.build(0.0)
+        self.place(arm, score, 0.0)
+        self.replay(arm, 0.0)
 
-
-def _store(inner: Record, line: Line) -> None:
-    inner.winner, inner.winner_height, inner.winner_slope, inner.expiry = line
-
-
-def _replay_above(arms: Arms, node: int, level: float) -> None:
-    line = _line(arms, node)
-    while node > 1:
-        line = _match(line, _line(arms, node ^ 1), level)
-        node >>= 1
-        _store(arms[node], line)
-
-
-def _match(one: Line, other: Line, level: float) -> Line:
-    value, other_value = one[1] + one[2] * level, other[1] + other[2] * level
-    wins = (value > other_value) | ((value == other_value) & (one[0] < other[0]))
-    winner, loser = (one, other) if wins else (other, one)
-    closing = loser[2] - winner[2]
-    crossing = max(level, (winner[1] - loser[1]) / closing) if closing > 0 else math.inf
-    return winner[0], winner[1], winner[2], min(crossing, min(one[3], other[3]))
+    def top(self) -> Node:
+        """Return the greatest score as `height`, with its `arm`. One must have been set."""
+        return self.nodes[1]

@@ -1,4 +1,4 @@
-"""The reward logic. Environments interpret it, and the compiled loops inline it."""
+"""How a family describes its rewards to the `Table` model."""
 
 from typing import Any, NamedTuple
 
@@ -29,21 +29,3 @@ def table_law(values: Floats, rows: Floats) -> Law:
     # Rounding must never let a draw run past the last possible outcome.
     thresholds[thresholds >= thresholds[..., -1:]] = np.inf
     return Law(values.flatten(), thresholds.ravel(), rows.shape[-1], rows.shape[-2])
-
-
-def draw_reward(
-    law: tuple[Any, Any, int, int], arm: int, noise: float, chains: Any, chain: int
-) -> Any:
-    """Return the reward of joint `arm`. A Markov arm also moves `chains[chain]`, its row."""
-    values, weights, outcomes, rows = law
-    if outcomes == 0:
-        return values[arm] + weights[arm] * noise
-    start = (arm if rows == 1 else arm * rows + chains[chain]) * outcomes
-    # The first comparison is arithmetic so that two-valued arms cost no mispredicted branch.
-    place = start + (noise >= weights[start])
-    while noise >= weights[place]:
-        place += 1
-    if rows == 1:
-        return values[place]
-    chains[chain] = place - start + 1
-    return values[arm * outcomes + place - start]

@@ -35,7 +35,7 @@ class Table:
         self.gaps = _joined(gaps)
         self.stride = self.joint_arms if len(laws) > 1 else 0
         # The row of its law that each chain is at.
-        self.chains = array("i", [0]) * (copies * self.draws * self.joint_arms * self.markovian)
+        self.chains = array("q", [0]) * (copies * self.draws * self.joint_arms * self.markovian)
 
     def locate(self, actions: Any) -> int:
         joint_arm = 0
@@ -69,17 +69,18 @@ class Table:
                 break
         return self.gaps[arm]  # type: ignore[no-any-return]
 
-    def count(self, joint: int, pulls: Any) -> None:
-        pulls[joint] += 1
+    def count(self, joint: int, pulls: Any, at: int) -> None:
+        pulls[at + joint] += 1
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {name: np.asarray(vars(self)[name]) for name in _VIEWS}
+        return vars(self) | {name: np.asarray(vars(self)[name]) for name in _TABLES}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, **{name: _joined([state[name]]) for name in _VIEWS})
+        vars(self).update(state, **{name: _joined([state[name]]) for name in _TABLES})
 
 
-_VIEWS = ("values", "weights", "gaps")
+# Memory views cannot be pickled.
+_TABLES = ("values", "weights", "gaps")
 
 
 def _joined(tables: Sequence[Floats]) -> Any:

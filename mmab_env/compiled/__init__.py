@@ -1,7 +1,10 @@
-"""Learners written once as plain functions, for both the agent object and the compiled loop."""
+"""Turns ordinary classes into machine code.
+
+An object's attributes are described (`description`) and copied into one block of memory (`image`).
+Its methods are typed and compiled by Numba against that block (`backend`), and cached (`machine`).
+"""
 
 from . import draws
-from .agent import CompiledAgent
-from .logic import Arms, Logic, Record
+from .errors import CompileError
 
-__all__ = ["Arms", "CompiledAgent", "Logic", "Record", "draws"]
+__all__ = ["CompileError", "draws"]

@@ -1,7 +1,7 @@
-"""Random numbers for compiled learners, from a stream: `me.shared` or `me.private`.
+"""Random numbers from an agent's stream, `self.shared` or `self.private`.
 
-A stream is one SplitMix64 word inside the player's record. Unlike a NumPy generator it is copied
-and pickled with the rest of the state, and a million runs are seeded in one array operation.
+A stream is one SplitMix64 word. Unlike a NumPy generator it is seeded for a million runs in one
+array operation. These functions are machine code even when Python calls them, as NumPy's are.
 """
 
 import math
@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core.seeding import STEP, mix
-
-Stream = Any
+from ..core.checks import Floats
+from ..core.seeding import STEP, Stream, Words, mix
+from .machine import AlwaysCompiled
 
 
 def _ziggurat_edges(layers: int, tail_start: float, area: float) -> Any:
@@ -19,7 +19,7 @@ def _ziggurat_edges(layers: int, tail_start: float, area: float) -> Any:
     edges = [area / math.exp(-0.5 * tail_start**2), tail_start]
     while len(edges) < layers:
         edges.append(math.sqrt(-2 * math.log(area / edges[-1] + math.exp(-0.5 * edges[-1] ** 2))))
-    return np.array([*edges, 0.0])
+    return np.frombuffer(np.array([*edges, 0.0]).tobytes())
 
 
 # The constants for 256 layers, from Marsaglia and Tsang (2000), "The ziggurat method".
@@ -27,22 +27,22 @@ _TAIL_START = 3.6541528853610088
 _EDGES = _ziggurat_edges(256, _TAIL_START, 0.00492867323399)
 
 
-def _word(stream: Stream) -> Any:
+def _word(stream: Words) -> Any:
     stream[0] += STEP
     return mix(stream[0])
 
 
-def uniform(stream: Stream) -> float:
+def _uniform(stream: Words) -> float:
     """Return a number in [0, 1)."""
     return float(np.int64(_word(stream) >> np.uint64(11))) * 2.0**-53
 
 
-def below(stream: Stream, count: int) -> int:
+def _below(stream: Words, count: int) -> int:
     """Return one of 0, ..., count - 1."""
-    return int(uniform(stream) * count)
+    return int(_uniform(stream) * count)
 
 
-def normal(stream: Stream) -> float:
+def _normal(stream: Words) -> float:
     """Return a standard normal number, by the ziggurat method."""
     while True:
         word = _word(stream)
@@ -54,26 +54,28 @@ def normal(stream: Stream) -> float:
             return math.copysign(_normal_tail(stream), x)
         bottom = math.exp(-0.5 * _EDGES[layer] ** 2)
         top = math.exp(-0.5 * _EDGES[layer + 1] ** 2)
-        if bottom + uniform(stream) * (top - bottom) < math.exp(-0.5 * x * x):
+        if bottom + _uniform(stream) * (top - bottom) < math.exp(-0.5 * x * x):
             return x
 
 
-def _normal_tail(stream: Stream) -> float:
+def _normal_tail(stream: Words) -> float:
     while True:
-        excess = -math.log(1 - uniform(stream)) / _TAIL_START
-        if -2 * math.log(1 - uniform(stream)) > excess * excess:
+        excess = -math.log(1 - _uniform(stream)) / _TAIL_START
+        if -2 * math.log(1 - _uniform(stream)) > excess * excess:
             return _TAIL_START + excess
 
 
-def gamma(stream: Stream, shape: float) -> float:
+def _gamma(stream: Words, shape: float) -> float:
     """Return a Gamma(shape, 1) number for shape >= 1, by Marsaglia and Tsang's (2000) method."""
+    if not shape >= 1:
+        raise ValueError("gamma and beta need parameters of at least 1")
     centre = shape - 1 / 3
     spread = 1 / math.sqrt(9 * centre)
     while True:
-        x = normal(stream)
+        x = _normal(stream)
         root = 1 + spread * x
         cube = root * root * root
-        u = uniform(stream)
+        u = _uniform(stream)
         if root > 0 and (
             u < 1 - 0.0331 * (x * x) * (x * x)
             or math.log(1e-300 + u) < 0.5 * x * x + centre * (1 - cube + math.log(cube))
@@ -81,7 +83,32 @@ def gamma(stream: Stream, shape: float) -> float:
             return centre * cube
 
 
-def beta(stream: Stream, a: float, b: float) -> float:
+def _beta(stream: Words, a: float, b: float) -> float:
     """Return a Beta(a, b) number for a, b >= 1."""
-    x = gamma(stream, a)
-    return x / (x + gamma(stream, b))
+    x = _gamma(stream, a)
+    return x / (x + _gamma(stream, b))
+
+
+def _fill_with_betas(stream: Words, a: Floats, b: Floats, out: Floats) -> None:
+    for place in range(len(out)):
+        out[place] = _beta(stream, a[place], b[place])
+
+
+def _fill_with_normals(stream: Words, means: Floats, deviations: Floats, out: Floats) -> None:
+    for place in range(len(out)):
+        out[place] = means[place] + deviations[place] * _normal(stream)
+
+
+class _Draw(AlwaysCompiled):
+    def __init__(self, function: Any, *parameters: Any) -> None:
+        super().__init__(function, np.empty(1, np.uint64), *parameters)
+
+    def __call__(self, stream: Stream, *parameters: Any) -> Any:  # type: ignore[override]
+        return self.run(stream.word, *parameters)
+
+
+uniform, below, normal = _Draw(_uniform), _Draw(_below, 1), _Draw(_normal)
+gamma, beta = _Draw(_gamma, 1.0), _Draw(_beta, 1.0, 1.0)
+# These take three contiguous float arrays of one length, and do not check that.
+fill_with_betas = _Draw(_fill_with_betas, *np.empty((3, 1)))
+fill_with_normals = _Draw(_fill_with_normals, *np.empty((3, 1)))

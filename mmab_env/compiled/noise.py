@@ -5,27 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from ..bandits import Bandit, Gaussian
+from ..bandits import Bandit
+from ..bandits.noise import compilable_fill, fill_rounds
 from ..core.checks import Floats
-from .jit import cached_dispatcher
+from .machine import is_enabled, machine_for
 
 # Handing a generator to Numba costs as much as drawing this many normals with NumPy.
 _WORTH_NUMBA = 1200
 
 
-def fill_noise(bandit: Bandit, rng: np.random.Generator, out: Floats) -> None:
-    """Do as `bandit.fill_noise`. Numba draws the same normals as NumPy in a third of the time."""
-    if type(bandit).fill_noise is Gaussian.fill_noise and out.size > _WORTH_NUMBA:
-        _compiled_fill()(rng, out.reshape(-1))
+def fill_noise(bandit: Bandit, rng: np.random.Generator, out: Floats, width: int) -> None:
+    """Fill a flat array with the noise of consecutive rounds, which use `width` numbers each."""
+    if len(out) > _WORTH_NUMBA and (fill := compilable_fill(bandit)):
+        _compiled(fill)(rng, out)
     else:
-        bandit.fill_noise(rng, out)
+        fill_rounds(bandit, rng, out, width)
 
 
 @functools.cache
-def _compiled_fill() -> Any:
-    return cached_dispatcher(_fill_with_normals, nogil=True)
-
-
-def _fill_with_normals(rng: np.random.Generator, out: Floats) -> None:
-    for place in range(len(out)):
-        out[place] = rng.standard_normal()
+def _compiled(fill: Any) -> Any:
+    examples = np.random.default_rng(0), np.empty(1)
+    return machine_for(fill, (), examples, release_gil=True).run if is_enabled() else fill

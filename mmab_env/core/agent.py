@@ -1,16 +1,16 @@
 """The contract between a learner and whatever runs it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Protocol
 
 import numpy as np
 
 from .checks import whole_number
-from .observations import Layout, Observation
+from .declarations import derived
+from .observations import Layout, Observation, decoded
 from .rules import SETTINGS, Rules
-from .seeding import PRIVATE, SHARED, checked_seed, generator
+from .seeding import PRIVATE, SEALED, SHARED, Stream, checked_seed, generator
 
 
 class Player(Protocol):
@@ -43,7 +43,8 @@ class Agent(ABC):
             raise TypeError(f"rules must be env.rules, not a {type(rules).__name__}")
         self.rules = rules
         self.player = whole_number("player", player, 0, rules.players - 1)
-        self.seed = checked_seed(seed)
+        self.seed = seed if seed is SEALED else checked_seed(seed)
+        self._stride, self._arm_count = rules.strides[self.player], rules.arms[self.player]
 
     @abstractmethod
     def act(self) -> int:
@@ -53,20 +54,51 @@ class Agent(ABC):
     def observe(self, observation: Observation, reward: float) -> None:
         """Learn from this player's own observation and reward."""
 
-    @cached_property
+    @derived
     def shared_rng(self) -> np.random.Generator:
         """A generator that gives every player of the team the same numbers."""
         return generator(self.seed, SHARED)
 
-    @cached_property
+    @derived
     def private_rng(self) -> np.random.Generator:
         """A generator that is independent of the other players' and of the reward noise."""
         return generator(self.seed, PRIVATE + self.player)
 
+    @derived
+    def shared(self) -> Stream:
+        """The team's stream for `mmab_env.compiled.draws`, which is quicker to seed and compile."""
+        return Stream(self.seed, SHARED)
+
+    @derived
+    def private(self) -> Stream:
+        """This player's own stream for `mmab_env.compiled.draws`."""
+        return Stream(self.seed, PRIVATE + self.player)
+
     def seen_actions(self, observation: Observation) -> list[int | None]:
         """Return each player's last arm as `observation` shows it, or None where hidden."""
-        return self._layout.actions(observation)
+        return list(decoded(self.rules.arms, observation)[0])
 
-    @cached_property
+    def seen_joint_arm(self, observation: Observation) -> int | None:
+        """Return the number of the last joint arm, or None if any part of it is hidden."""
+        return decoded(self.rules.arms, observation)[1]
+
+    def own_part(self, joint_arm: int) -> int:
+        """Return this player's arm in the joint arm with this number."""
+        return joint_arm // self._stride % self._arm_count
+
+    def arms_of(self, joint_arm: int) -> tuple[int, ...]:
+        """Return every player's arm in the joint arm with this number."""
+        return tuple(map(int, np.unravel_index(joint_arm, self.rules.arms)))
+
+    def joint_arm_of(self, arms: Sequence[int]) -> int:
+        """Return the number of the joint arm that these arms make, one for each player."""
+        return int(np.ravel_multi_index(tuple(arms), self.rules.arms))
+
+    @property
     def _layout(self) -> Layout:
-        return Layout(self.rules.arms)
+        return Layout.of(self.rules.arms)
+
+    @derived
+    def _arm_counts(self) -> list[int]:
+        """Unlike a tuple, a list is compiled once for all numbers of players."""
+        return list(self.rules.arms)

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
 Class = TypeVar("Class", bound=type)
-Function = TypeVar("Function", bound=Callable[..., Any])
 Value = TypeVar("Value")
 
-_CHECKS, _TWIN = "__jit_checks__", "__compiled_as__"
+_CHECKS = "__jit_checks__"
 
 
 @overload
@@ -36,10 +35,13 @@ def jit(cls: Any = None, /, *, checks: bool = True) -> Any:
 
 def is_compiled(cls: type) -> bool:
     """Return whether `cls` is under `jit`, or inherits all its behaviour from a class that is."""
-    for base in cls.__mro__:
-        if _CHECKS in vars(base):
-            return not overridden(cls, base)
-    return False
+    base = declaring_base(cls)
+    return base is not None and not overridden(cls, base)
+
+
+def declaring_base(cls: type) -> type | None:
+    """Return the nearest class under `jit` among `cls` and its bases."""
+    return next((base for base in cls.__mro__ if _CHECKS in vars(base)), None)
 
 
 def overridden(cls: type, base: type) -> set[str]:
@@ -55,22 +57,6 @@ def overridden(cls: type, base: type) -> set[str]:
 def has_checks(cls: type) -> bool:
     """Return whether the methods written in this very class are checked."""
     return bool(vars(cls).get(_CHECKS, True))
-
-
-def compiled_as(twin: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Declare that compiled code calls `twin` in place of a function that only Python can run."""
-
-    def declare(function: Function) -> Function:
-        setattr(function, _TWIN, (function.__code__, twin))
-        return function
-
-    return declare
-
-
-def compiled_twin(function: Any) -> Any:
-    # `functools.wraps` copies attributes to another function, for which they do not hold.
-    code, twin = getattr(function, _TWIN, (None, None))
-    return twin if code is function.__code__ else function
 
 
 class derived(functools.cached_property[Value]):

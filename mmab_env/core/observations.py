@@ -12,6 +12,9 @@ from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
 Observation = NDArray[np.float32]
+Decoded = tuple[tuple[int | None, ...], int | None]
+
+_LONGEST_REMEMBERED = 256
 
 
 class Layout:
@@ -25,7 +28,6 @@ class Layout:
         self.size = self.reward_slot + 1
         self._blank = np.zeros(self.size, np.float32)
         self._blank[self.starts] = 1
-        self._blocks = list(zip(self.starts, arms, strict=True))
 
     @staticmethod
     @functools.lru_cache(maxsize=16)
@@ -47,31 +49,27 @@ class Layout:
         low[-1], high[-1] = reward_bounds
         return Box(low, high, dtype=np.float32)
 
-    def actions(self, observation: Observation) -> list[int | None]:
-        """Return each player's last arm, or None where it is hidden."""
-        return [
-            slot - start - 1 if slot > start else None
-            for slot, start in zip(self._hot_slots(observation), self.starts, strict=True)
-        ]
-
-    def joint_arm(self, observation: Observation) -> int | None:
-        """Return the number of the last joint arm, or None if any part of it is hidden."""
-        slots = iter(self._hot_slots(observation))
-        joint_arm = 0
-        for start, count in self._blocks:
-            arm = next(slots) - start - 1
-            if not 0 <= arm < count:
-                return None
-            joint_arm = joint_arm * count + arm
-        return joint_arm
-
-    def _hot_slots(self, observation: Observation) -> list[int]:
-        observation = np.asarray(observation)
-        slots: list[int] = observation.nonzero()[0].tolist()
-        if slots and slots[-1] == self.reward_slot:
-            slots.pop()
+    def decode(self, observation: Observation) -> Decoded:
+        slots = observation[:-1].nonzero()[0].tolist()
         if len(slots) != len(self.arms) or len(observation) != self.size:
             raise ValueError(
                 f"observation must have {self.size} entries, with a one-hot block per player"
             )
-        return slots
+        actions, joint_arm = [], 0
+        for slot, start, count in zip(slots, self.starts, self.arms, strict=True):
+            actions.append(arm if 0 <= (arm := slot - start - 1) < count else None)
+            joint_arm = joint_arm * count + arm
+        return tuple(actions), None if None in actions else joint_arm
+
+
+def decoded(arms: tuple[int, ...], observation: Observation) -> Decoded:
+    """Return each player's last arm and the joint arm's number, with None for what is hidden."""
+    observation = np.asarray(observation, np.float32)
+    if len(observation) > _LONGEST_REMEMBERED:
+        return Layout.of(arms).decode(observation)
+    return _remembered(arms, observation.tobytes()[:-4])
+
+
+@functools.lru_cache(maxsize=4096)
+def _remembered(arms: tuple[int, ...], blocks: bytes) -> Decoded:
+    return Layout.of(arms).decode(np.frombuffer(blocks + bytes(4), np.float32))

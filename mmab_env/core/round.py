@@ -38,8 +38,8 @@ class Model(Protocol):
         If the signals will not be `seen`, they need not be written.
         """
 
-    def count(self, joint: Any, pulls: Any) -> None:
-        """Add this joint action to a flat array of counts, of the bandit's `pulls_shape`."""
+    def count(self, joint: Any, pulls: Any, at: int) -> None:
+        """Add a joint action to the flat counts from `at`, of the bandit's `pulls_shape`."""
 
 
 @jit(checks=False)
@@ -47,8 +47,7 @@ class Exposure:
     """Who is shown which actions and which reward. An observation's reward is kept in `bounds`."""
 
     def __init__(self, rules: Rules, paid: list[int], bounds: tuple[float, float]) -> None:
-        self.layout = Layout.of(rules.arms)
-        self.starts, self.paid = self.layout.starts, paid
+        self.starts, self.paid = Layout.of(rules.arms).starts, paid
         self.sees_actions = rules.sees_actions
         self.low, self.high = bounds
 

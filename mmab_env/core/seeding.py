@@ -4,6 +4,8 @@ Streams are keyed with SplitMix64's mixing function (Steele, Lea and Flood 2014)
 whole arrays of seeds. A `SeedSequence` per run would cost more than a short run does.
 """
 
+import random
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,6 +42,38 @@ def stream_keys(seeds: ArrayLike, purposes: ArrayLike) -> Words:
 
 def generator(seed: int, purpose: int) -> np.random.Generator:
     return np.random.default_rng(stream_keys(seed, purpose).item())
+
+
+class Stream:
+    """Random numbers for `compiled.draws`, whose whole state is one SplitMix64 word."""
+
+    def __init__(self, seed: int, purpose: int) -> None:
+        self.seed, self.purpose = seed, purpose
+
+    @cached_property
+    def word(self) -> Words:
+        return stream_keys(self.seed, self.purpose)
+
+
+class Sealed:
+    """A seed that cannot be read. An agent that can be built from it is the same for all seeds."""
+
+    def _refuse(self, *arguments: Any) -> Any:
+        raise TypeError("this seed is sealed")
+
+    __bool__ = __eq__ = __hash__ = __repr__ = __reduce__ = _refuse
+
+
+SEALED: Any = Sealed()
+
+
+def global_generator_states() -> dict[str, Any]:
+    """Return the states of the generators that no seed of ours controls, by name."""
+    _, words, *rest = np.random.get_state()  # noqa: NPY002
+    return {
+        "numpy.random": (np.asarray(words).tobytes(), *rest),
+        "the random module": random.getstate(),
+    }
 
 
 def noise_states(seeds: ArrayLike) -> Words:

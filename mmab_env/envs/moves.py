@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from operator import index, itemgetter
 from typing import Any
 
-from ..core.observations import Observation
+from ..core.observations import Layout, Observation
 from ..core.round import Exposure, Model
 
 _CACHE_BYTES = 2**22
@@ -18,8 +18,8 @@ Move = tuple[Any, list[int], list[tuple[str, Observation, int | None]]]
 class Moves:
     """Teams repeat their joint actions, so `known[key(actions)]` remembers the recent ones."""
 
-    def __init__(self, exposure: Exposure, names: list[str]) -> None:
-        self.exposure, self.layout = exposure, exposure.layout
+    def __init__(self, exposure: Exposure, layout: Layout, names: list[str]) -> None:
+        self.exposure, self.layout = exposure, layout
         self.key = itemgetter(*names)
         self.known: dict[Any, Move] = {}
         self._capacity = _CACHE_BYTES // (len(names) * (4 * self.layout.size + 200))

@@ -12,7 +12,7 @@ from ..bandits import Bandit, Bernoulli, Problem
 from ..bandits.noise import BLOCK_ROUNDS
 from ..bandits.source import draw_instance, seeded_instance
 from ..core.checks import one_of, whole_number
-from ..core.observations import Observation
+from ..core.observations import Layout, Observation
 from ..core.round import Exposure, Round
 from ..core.rules import Rules
 from ..core.seeding import INSTANCE, checked_seed, generator, noise_generator
@@ -70,9 +70,9 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
         self._reward_bounds = reward_bounds(bandit, self.bandit)
         model = self.bandit.model([self.bandit], rules, 1)
         self._game = Round(model, Exposure(rules, model.paid, self._reward_bounds))
-        self._moves = Moves(self._game.exposure, self.possible_agents)
+        layout = Layout.of(rules.arms)
+        self._moves = Moves(self._game.exposure, layout, self.possible_agents)
         self._last: Move | None = None
-        layout = self._moves.layout
         self.observation_spaces = {
             name: layout.space(self._reward_bounds) for name in self.possible_agents
         }

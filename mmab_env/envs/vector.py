@@ -1,7 +1,6 @@
 """Many independent copies of the environment, stepped together on arrays."""
 
 import secrets
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,8 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ..bandits import Bandit, Problem
+from ..bandits.noise import BLOCK_ROUNDS
 from ..bandits.source import draw_instance, seeded_instance
-from ..compiled.jit import Compiled, compile_function
-from ..compiled.noise import fill_noise
 from ..core.checks import Floats, fits_in_memory, whole_number
 from ..core.observations import Layout, Observation
 from ..core.rules import Rules
@@ -22,7 +20,7 @@ from .equal_arms import equal_action_count
 from .parallel import DEFAULT_BANDIT
 from .pickling import PicklesFunctions
 from .spaces import require_observable, reward_bounds
-from .vector_round import Group, Integers, grouped, number_joint_arms, pay, shared_group, show
+from .vector_round import Group, Integers, all_exist, grouped
 
 Flags = NDArray[np.bool_]
 
@@ -65,11 +63,10 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
 
         self._problem = bandit
         self._reward_bounds = reward_bounds(bandit, sample)
-        self._sees_actions, self._draws = rules.sees_actions, rules.rewards_per_round
-        self._starts = tuple(layout.starts)
         self._action_counts = (
             (equal_action_count(rules.arms),) * rules.players if equal_arms else rules.arms
         )
+        self._limits = np.array(self._action_counts)
         self.single_action_space = MultiDiscrete(list(self._action_counts))
         self.single_observation_space = batch_space(
             layout.space(self._reward_bounds), rules.players
@@ -85,7 +82,6 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         self._groups: list[Group] = []
         # Made at the first reset, so that copies of a new environment get different noise.
         self._streams: tuple[np.random.Generator, np.random.Generator] | None = None
-        self._compiled: dict[Callable[..., Any], Compiled] = {}
 
     @property
     def rules(self) -> Rules:
@@ -111,12 +107,13 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         if seed is not None or streams is None:
             seed = secrets.randbits(64) if seed is None else checked_seed(seed)
             streams = generator(seed, INSTANCE), noise_generator(seed)
-        self._draw_instances(streams[0])
+        self._draw_instances(streams[0], restarts=seed is not None)
         super().reset(seed=seed)
         self._streams, self.round = streams, 0
         self._regret = np.zeros(self.num_envs)
         self._last_arms = np.full_like(self._last_arms, -1)
-        return np.tile(self._layout.blank(), (*self._last_arms.shape, 1)), {}
+        self._blank = np.tile(self._layout.blank(), (*self._last_arms.shape, 1))
+        return self._blank.copy(), {}
 
     def step(self, actions: ArrayLike) -> tuple[Observation, Floats, Flags, Flags, dict[str, Any]]:
         """Play `actions[copy, player]`. Bad actions raise an error and change nothing.
@@ -130,13 +127,11 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         if self.round >= self.max_cycles:
             observations, _ = self.reset()
         else:
-            arms, joint_arms = self._checked(actions)
+            arms, observations = self._checked(actions), self._blank.copy()
+            # A batch of one draws ahead just as the parallel environment does.
+            ahead = min(self.max_cycles - self.round, BLOCK_ROUNDS) if self.num_envs == 1 else 1
             for group in self._groups:
-                fill_noise(self.bandits[group.copies[0]], self._streams[1], group.noise.ravel())
-                self._run(pay, group, joint_arms, rewards, self._regret)
-            observations = np.zeros((*arms.shape, self._layout.size), np.float32)
-            view = self._starts, self._sees_actions, self._reward_bounds
-            self._run(show, observations, arms, rewards, *view)
+                group.play(self._streams[1], ahead, arms, observations, rewards, self._regret)
             self._last_arms = arms
             self.round += 1
         truncations = np.full(self.num_envs, self.round >= self.max_cycles)
@@ -144,29 +139,31 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
 
     def state(self) -> Observation:
         """Return each copy's last joint action in one-hot form, for central critics."""
-        state = np.zeros((self.num_envs, self._layout.reward_slot), np.float32)
-        np.put_along_axis(state, self._last_arms + 1 + self._starts, 1, axis=1)
-        return state
+        return self._layout.states(self._last_arms)
 
-    def _draw_instances(self, rng: np.random.Generator) -> None:
+    def _draw_instances(self, rng: np.random.Generator, restarts: bool) -> None:
         if isinstance(self._problem, Bandit):
-            self._groups = [shared_group(self._problem, self.num_envs, self._draws)]
+            group = Group(range(self.num_envs), [self._problem], self.rules, self._reward_bounds)
+            if not restarts:
+                group.noise_left = self._groups[0].noise_left
+            self._groups = [group]
             return
         bandits = tuple(draw_instance(self._problem, rng, self._layout.arms) for _ in self.bandits)
         for bandit in bandits:
             require_observable(bandit, self._reward_bounds)
-        self.bandits, self._groups = bandits, grouped(bandits, self._draws)
+        self.bandits = bandits
+        self._groups = grouped(bandits, self.rules, self._reward_bounds)
 
-    def _checked(self, actions: ArrayLike) -> tuple[Integers, Integers]:
-        """Return the arms that `actions` play, and each copy's joint arm."""
+    def _checked(self, actions: ArrayLike) -> Integers:
+        """Return the arms that `actions` play."""
         given = np.asarray(actions)
         if given.shape != self._last_arms.shape or given.dtype.kind not in "iu":
             raise ValueError(
                 f"actions must be integers of shape {self._last_arms.shape}, one per copy and "
                 f"player, not {given.dtype.name} of shape {given.shape}"
             )
-        arms, joint_arms = given.astype(np.int64, order="C"), np.empty(self.num_envs, np.int64)
-        if not self._run(number_joint_arms, arms, self._action_counts, joint_arms):
+        arms = given.astype(np.int64, order="C")
+        if not all_exist(arms, self._limits):
             copy, player = np.argwhere((arms < 0) | (arms >= self._action_counts))[0]
             raise ValueError(
                 f"player_{player}'s action in copy {copy} must be an integer from 0 to "
@@ -174,24 +171,13 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
             )
         if self._action_counts != self._layout.arms:
             arms %= self._layout.arms
-            self._run(number_joint_arms, arms, self._layout.arms, joint_arms)
-        return arms, joint_arms
-
-    def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        if function not in self._compiled:
-            self._compiled[function] = compile_function(function, arguments)
-        return self._compiled[function](arguments)
-
-    def _saved_attributes(self) -> dict[str, object]:
-        return vars(self) | {"_compiled": {}}
+        return arms
 
 
 def _require_memory(copies: int, sample: Bandit, rules: Rules, layout: Layout, fresh: bool) -> None:
     # The batched space holds about five arrays of the observations' size.
     per_copy = rules.players * (24 * layout.size + 64)
-    per_copy += sample.new_chains(1).nbytes * rules.rewards_per_round
-    if fresh:
-        per_copy += 2000 + 4 * (sample.law.values.nbytes + sample.law.weights.nbytes)
+    per_copy += sample.model_bytes(rules, fresh)
     fits_in_memory(f"num_envs={copies:,}", copies * per_copy, "Use fewer copies or joint arms.")
 
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from .. import theory
 from ..bandits import Problem
 from ..bandits.source import seeded_instance
-from ..compiled import CompiledAgent
 from ..core.checks import fits_in_memory
+from ..core.declarations import is_compiled
 from ..core.identity import digest
 from ..core.origins import is_built_in, unwrapped
 from ..core.rules import Rules
@@ -97,7 +97,7 @@ class Plan:
 
     def is_compiled(self, index: int) -> bool:
         learner = unwrapped(self.variants[index][1].source.target)
-        inherits = isinstance(learner, type) and issubclass(learner, CompiledAgent)
+        inherits = isinstance(learner, type) and is_compiled(learner)
         return inherits or is_built_in(learner)
 
     def _expand(self, learner: Source) -> Iterator[Variant]:

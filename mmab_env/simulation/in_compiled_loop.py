@@ -4,165 +4,140 @@ The calling thread does all that involves a user's code, in the order of the run
 instances, builds the teams and compiles. Workers draw noise and run the loop, without the GIL.
 """
 
+import contextlib
 import functools
-from collections.abc import Generator, Iterator
+import itertools
+import math
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..bandits import Bandit
-from ..compiled.agent import start_streams
-from ..compiled.jit import Compiled, compile_function
+from ..bandits.noise import BLOCK_ROUNDS
 from ..compiled.noise import fill_noise
 from ..core.agent import Player
-from ..core.checks import Floats
+from ..core.round import Round
 from ..core.seeding import Words, noise_generator, noise_states, restart_noise
+from ..envs.spaces import reward_bounds
 from ..seeding import run_seeds
+from .casting import Casting
 from .in_environment import play_episode
 from .job import Job
-from .lineup import Lineup, can_run, line_up, only_seeds_streams
-from .loop import Runs, build_loop
+from .lineup import Batch, Lineup, new_game
 from .pools import finished, split
+from .recorders import RegretAndPulls
 from .result import Part
 
 # Numbers in a block of noise: few enough to stay in cache, enough to make Python's share small.
 _BLOCK = 2**16
 # A task of several runs stays under about this many rounds, and this many bytes of state.
 _TASK_ROUNDS, _TASK_BYTES = 2**19, 2**22
+_NO_ARMS = np.empty(0, np.int64)
 
 
-class _Batch(NamedTuple):
-    """Runs that share a bandit and a lineup. No `team_seeds` means that it is already seeded."""
+class _Runs(NamedTuple):
+    """Consecutive runs that share a lineup and a model."""
 
-    runs: range
-    bandit: Bandit
+    numbers: range
     lineup: Lineup
-    loop: Compiled
+    bandit: Bandit
+    game: Round
     noise_states: Words
-    team_seeds: Words | None
-
-
-def working_memory(job: Job, team: list[Player], workers: int) -> int:
-    return (workers + 1) * 2 * _bytes_per_run(job, line_up(team))
+    team_seeds: Words
 
 
 def play(
-    job: Job, runs: range, workers: int, first_team: list[Player]
+    job: Job,
+    runs: range,
+    workers: int,
+    first_team: list[Player],
+    require_memory: Callable[[float], None],
 ) -> Generator[Part, None, None]:
-    stop = np.zeros(1, np.bool_)
-    planner = _Planner(job, first_team, stop)
+    casting = Casting(job, runs, first_team)
+    bandit = job.first_bandit
+    run_bytes = 8 * (casting.first.image.size + math.prod(bandit.pulls_shape) + len(job.rounds))
+    run_bytes += bandit.model_bytes(job.rules, callable(job.problem))
+    require_memory((workers + 1) * 2 * run_bytes)
     size = min(
         _TASK_ROUNDS // job.rules.horizon,
-        _TASK_BYTES // _bytes_per_run(job, planner.lineup),
+        _TASK_BYTES // run_bytes,
         len(runs) // (8 * workers) if workers > 1 else len(runs),
     )
-    tasks = (list(planner.batches(part)) for part in split(runs, max(1, size)))
+    tasks = (list(_planned(job, casting, part)) for part in split(runs, max(1, size)))
+    stop = np.zeros(1, np.bool_)
     with ThreadPoolExecutor(workers) as pool:
         try:
-            work = functools.partial(_play_batches, job, stop)
+            work = functools.partial(_play_task, job, stop)
             for parts in finished(pool, work, tasks, workers + 1):
                 yield from parts
         finally:
             stop[0] = True
 
 
-class _Planner:
-    """Turns run numbers into batches, reusing the last lineup whenever that is safe."""
+def _planned(job: Job, casting: Casting, runs: range) -> Iterator[_Runs | Part]:
+    environment_seeds, team_seeds = run_seeds(job.seed, runs)
+    states = noise_states(environment_seeds)
+    most = max(1, _BLOCK // (job.rules.horizon * casting.game.model.draws))
 
-    def __init__(self, job: Job, first_team: list[Player], stop: NDArray[np.bool_]) -> None:
-        self.job, self.stop = job, stop
-        self.reuses_teams = all(map(only_seeds_streams, job.factories))
-        self.rules, self.lineup = job.rules, line_up(first_team)
-        self.loops: dict[Any, Compiled] = {}
+    def batch(start: int, count: int, lineup: Lineup, instances: list[Bandit]) -> _Runs:
+        rows, first = slice(start, start + count), instances[0]
+        game = new_game(instances, first.rules(job.rules.setting, job.rules.horizon), count)
+        return _Runs(runs[rows], lineup, first, game, states[rows], team_seeds[rows])
 
-    def batches(self, runs: range) -> Iterator[_Batch | Part]:
-        job = self.job
-        environment_seeds, team_seeds = run_seeds(job.seed, runs)
-        states = noise_states(environment_seeds)
-        size = 1
-        if self.reuses_teams and not callable(job.problem):
-            size = max(1, _BLOCK // (job.rules.horizon * job.rules.rewards_per_round))
-        for start in range(0, len(runs), size):
-            rows = slice(start, start + size)
-            environment_seed = int(environment_seeds[start])
-            bandit = job.instance(environment_seed)
-            rules = bandit.rules(job.rules.setting, job.rules.horizon)
-            if not self.reuses_teams or rules != self.rules:
-                team = job.team(rules, int(team_seeds[start]))
-                if not can_run(team, rules):
-                    regret, pulls = play_episode(job, bandit, team, environment_seed)
-                    yield runs[rows], regret[None], pulls[None]
-                    continue
-                self.rules, self.lineup = rules, line_up(team)
-            seeds = team_seeds[rows] if self.reuses_teams else None
-            yield _Batch(runs[rows], bandit, self.lineup, self._loop(bandit), states[rows], seeds)
-
-    def _loop(self, bandit: Bandit) -> Compiled:
-        logic, me, arms = self.lineup
-        key = (logic.choose, logic.learn, len(me) == 1, me.dtype, arms[0].dtype)
-        if key not in self.loops:
-            no_runs = _starting_state(self.job, bandit, self.lineup, 0)
-            example = _arguments(self.job, bandit, no_runs, np.empty((0, 0, 0)), 0, self.stop)
-            self.loops[key] = compile_function(build_loop(*key[:3]), example, release_gil=True)
-        return self.loops[key]
-
-
-def _play_batches(job: Job, stop: NDArray[np.bool_], batches: list[_Batch | Part]) -> list[Part]:
-    rng = noise_generator(0)
-    return [
-        _play_batch(job, batch, rng, stop) if isinstance(batch, _Batch) else batch
-        for batch in batches
-    ]
-
-
-def _play_batch(job: Job, batch: _Batch, rng: np.random.Generator, stop: NDArray[np.bool_]) -> Part:
-    state = _starting_state(job, batch.bandit, batch.lineup, len(batch.runs))
-    if batch.team_seeds is not None:
-        start_streams(state.me, batch.team_seeds[:, None])
-    horizon, width = job.rules.horizon, job.rules.rewards_per_round
-    block = np.empty((len(batch.runs), min(horizon, _BLOCK // width), width))
-    for played in range(0, horizon, block.shape[1]):
-        if stop[0]:
+    start = 0
+    waiting: list[Bandit] = []
+    last: tuple[object, ...] = ()
+    for row in itertools.count():
+        if row == len(runs) or (casting.template and not callable(job.problem)):
             break
-        # Only a batch of one run has more than one block, so its stream just continues.
-        noise = block[:, : horizon - played]
-        for rows, start in zip(noise, batch.noise_states, strict=True):
-            if played == 0:
-                restart_noise(rng, start)
-            fill_noise(batch.bandit, rng, rows)
-        batch.loop(_arguments(job, batch.bandit, state, noise, played, stop))
-    return batch.runs, state.regret, state.pulls
+        bandit = job.instance(int(environment_seeds[row]))
+        cast = casting.for_run(runs[row], bandit, int(team_seeds[row]))
+        shows = isinstance(cast, Lineup) and cast.shows
+        alike = id(cast), bandit.form, shows and reward_bounds(bandit, bandit)
+        if waiting and (alike != last or len(waiting) == most):
+            yield batch(start, len(waiting), lineup, waiting)  # noqa: F821
+            start, waiting = row, []
+        if isinstance(cast, Lineup):
+            lineup, last = cast, alike
+            waiting.append(bandit)
+        else:
+            regret, pulls = play_episode(job, bandit, cast, int(environment_seeds[row]))
+            yield runs[row : row + 1], regret[None], pulls[None]
+            start = row + 1
+    if waiting:
+        yield batch(start, len(waiting), lineup, waiting)
+    for start in range(row, len(runs), most):
+        assert casting.template
+        yield batch(start, min(most, len(runs) - start), casting.template, [job.first_bandit])
 
 
-def _starting_state(job: Job, bandit: Bandit, lineup: Lineup, runs: int) -> Runs:
-    me = np.empty((runs, len(lineup.me)), lineup.me.dtype)
-    me.view(np.uint8)[:] = lineup.me.view(np.uint8)
-    arms = np.zeros((*me.shape, lineup.rows), lineup.arms[0].dtype)
-    for player, table in enumerate(lineup.arms):
-        arms.view(np.uint8)[:, player, : table.nbytes] = table.view(np.uint8)
-    chains = bandit.new_chains(runs * job.rules.rewards_per_round)
-    return Runs(
-        me,
-        arms,
-        chains.reshape(runs, chains.size // max(runs, 1)),
-        np.zeros(runs),
-        np.empty((runs, len(job.rounds))),
-        np.zeros((runs, job.rules.joint_arms), np.int64),
-    )
+def _play_task(job: Job, stop: NDArray[np.bool_], task: list[_Runs | Part]) -> list[Part]:
+    rng = noise_generator(0)
+    return [_play(job, runs, rng, stop) if isinstance(runs, _Runs) else runs for runs in task]
 
 
-def _arguments(
-    job: Job, bandit: Bandit, state: Runs, noise: Floats, played: int, stop: NDArray[np.bool_]
-) -> tuple[Any, ...]:
-    first_checkpoint = int(job.rounds.searchsorted(played, side="right"))
-    gaps = bandit.gaps.ravel()
-    return state, bandit.law, gaps, noise, played, job.rounds, first_checkpoint, stop
-
-
-def _bytes_per_run(job: Job, lineup: Lineup) -> int:
-    per_arm = 8 + 4 * job.rules.rewards_per_round * job.rules.markovian
-    size = lineup.size + per_arm * job.rules.joint_arms + 8 * len(job.rounds)
-    law = job.first_bandit.law
-    return size + callable(job.problem) * 2 * int(law.values.nbytes + law.weights.nbytes)
+def _play(job: Job, runs: _Runs, rng: np.random.Generator, stop: NDArray[np.bool_]) -> Part:
+    numbers, lineup, bandit, game, states, team_seeds = runs
+    recorder = RegretAndPulls(len(numbers), job.rounds, bandit.pulls_shape)
+    horizon, width = job.rules.horizon, game.model.draws
+    # Only a batch of one run has more than one block, so its stream just continues.
+    step = min(horizon, -(-_BLOCK // (width * BLOCK_ROUNDS)) * BLOCK_ROUNDS)
+    block = np.empty((len(numbers), step * width))
+    with contextlib.closing(Batch(lineup, game, recorder, team_seeds)) as batch:
+        for played in range(0, horizon, step):
+            if stop[0]:
+                break
+            noise = block[:, : (horizon - played) * width]
+            for row, state in zip(noise, states, strict=True):
+                if played == 0:
+                    restart_noise(rng, state)
+                fill_noise(bandit, rng, row, width)
+            try:
+                batch.play(noise, played, stop, _NO_ARMS)
+            except Exception as error:
+                error.add_note("This came from compiled code. compiled=False shows the traceback.")
+                raise
+    return numbers, recorder.regret, recorder.pulls

@@ -1,6 +1,7 @@
 """The `simulate` function."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -68,18 +69,27 @@ def simulate(
     factories = checked_factories(agent, rules.players)
     job = Job(bandit, factories, rules, rounds, seed, environment_seed, first_bandit)
 
-    result_size = 8 * runs * (len(rounds) + rules.joint_arms)
-    _require_memory(result_size)
-    team = job.team(rules, team_seed)
-    path = in_compiled_loop if compiled and can_run(team, rules) else in_environment
-    _require_memory(result_size + path.working_memory(job, team, workers))
+    result_size = 8 * runs * (len(rounds) + math.prod(first_bandit.pulls_shape))
 
-    result = Result(rounds, np.empty((runs, len(rounds))), np.empty((runs, *rules.arms), np.int64))
+    def require_memory(working: float) -> None:
+        advice = "Use fewer runs, checkpoints, joint arms or workers."
+        fits_in_memory("this simulation", result_size + working, advice)
+
+    require_memory(0)
+    team = job.team(rules, team_seed)
     numbers = range(first_run, first_run + runs)
-    with contextlib.closing(path.play(job, numbers, workers, team)) as parts:
+    if compiled and can_run(team, rules):
+        parts = in_compiled_loop.play(job, numbers, workers, team, require_memory)
+    else:
+        require_memory(in_environment.working_memory(job, team, workers))
+        parts = in_environment.play(job, numbers, workers, team)
+
+    shape = first_bandit.pulls_shape
+    result = Result(rounds, np.empty((runs, len(rounds))), np.empty((runs, *shape), np.int64))
+    with contextlib.closing(parts):
         for part, regret, pulls in parts:
             rows = slice(part.start - first_run, part.stop - first_run)
-            result.regret[rows], result.pulls[rows] = regret, pulls.reshape(-1, *rules.arms)
+            result.regret[rows], result.pulls[rows] = regret, pulls.reshape(-1, *shape)
             if progress is not None:
                 progress(len(part))
     return result
@@ -90,7 +100,3 @@ def available_cores() -> int:
     import loky
 
     return int(loky.cpu_count())
-
-
-def _require_memory(size: float) -> None:
-    fits_in_memory("this simulation", size, "Use fewer runs, checkpoints, joint arms or workers.")

@@ -9,18 +9,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..bandits import Bernoulli, Problem
+from ..bandits import Bandit, Bernoulli, Problem
+from ..compiled import CompileError
 from ..core.agent import AgentFactory, Player
 from ..core.checks import whole_number
 from ..core.observations import Observation
+from ..core.seeding import global_generator_states
 from ..envs.parallel import BanditEnv
 from ..seeding import run_seeds
-from ..simulation.job import checked_factories
+from ..simulation.job import Job, checked_factories
+from ..simulation.lineup import Lineups, can_run
+from ..simulation.rehearsal import rehearse
 from .failure import ConformanceError
 from .sharing import shared_contents
 
 # The arm counts differ, which shows up an agent that reads another player's count.
 _BANDIT = Bernoulli([[[0.5, 0.2], [0.3, 0.6], [0.4, 0.1]], [[0.1, 0.8], [0.4, 0.7], [0.6, 0.3]]])
+_COMPARED_ROUNDS = 10_000
 
 
 class Move(NamedTuple):
@@ -40,6 +45,8 @@ def check_agent(
     seed: int = 0,
 ) -> None:
     """Check that a team plays valid arms, shares no state, obeys its seed and pickles mid-run.
+
+    A compiled team must also play as it does interpreted, for at least 10,000 rounds.
 
     Args:
         factory: An agent class, a factory `(rules, player, seed) -> agent`, or one per player.
@@ -73,6 +80,19 @@ def check_agent(
     for player in range(len(record.team)):
         _check_isolation(record, player, new_game(other_seed))
     _check_copies(record, new_game())
+    _check_compiled(factory, record.env.bandit, setting, max(horizon, _COMPARED_ROUNDS), seed)
+
+
+def _check_compiled(factory: Any, bandit: Bandit, setting: str, horizon: int, seed: int) -> None:
+    rules = bandit.rules(setting, horizon)
+    environment_seed, team_seed = (seeds.item() for seeds in run_seeds(seed, range(1)))
+    factories = checked_factories(factory, rules.players)
+    job = Job(bandit, factories, rules, np.array([horizon]), seed, environment_seed, bandit)
+    if can_run(job.team(rules, team_seed), rules):
+        try:
+            rehearse(job, Lineups(), bandit, rules, team_seed, horizon)
+        except CompileError as error:
+            raise ConformanceError(str(error)) from None
 
 
 class _Game:
@@ -115,7 +135,7 @@ def _watched_game(new_game: Callable[[], _Game]) -> _Game:
         # Fresh states, which an agent that seeds the generators itself cannot happen to restore.
         np.random.seed()  # noqa: NPY002
         random.seed()
-        generators = _global_generators()
+        generators = global_generator_states()
         game = new_game()
         if len({id(agent) for agent in game.team}) < len(game.team):
             raise ConformanceError("players share state: the factory gave them one object")
@@ -123,7 +143,7 @@ def _watched_game(new_game: Callable[[], _Game]) -> _Game:
         game.play(1)
         shared = shared_contents(game.team)
         game.play(game.env.max_cycles - 1)
-        for name in _changed(generators, _global_generators()):
+        for name in _changed(generators, global_generator_states()):
             raise ConformanceError(
                 f"the agent uses the global random state of {name}, which all players share and "
                 "no seed of the simulation controls. Draw from shared_rng or private_rng."
@@ -134,11 +154,6 @@ def _watched_game(new_game: Callable[[], _Game]) -> _Game:
     finally:
         np.random.set_state(numpy_state)  # noqa: NPY002
         random.setstate(python_state)
-
-
-def _global_generators() -> dict[str, Any]:
-    numpy_state = pickle.dumps(np.random.get_state())  # noqa: NPY002
-    return {"numpy.random": numpy_state, "the random module": random.getstate()}
 
 
 def _changed(before: dict[str, Any], after: dict[str, Any]) -> list[str]:

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
-from mmab_agents.divergence import bernoulli_kl, bernoulli_lower, bernoulli_upper
+from mmab_agents.parts.divergence import bernoulli_kl, bernoulli_lower, bernoulli_upper
 from mmab_env.compiled import draws
-from mmab_env.compiled.jit import compile_function
+from mmab_env.compiled.machine import AlwaysCompiled
 
 
 def kl(p, q):
@@ -65,7 +65,7 @@ def fill(out, stream, kind, a, b):
 def test_samplers_follow_their_law_into_the_tails(arguments, law):
     sample = np.empty(2_000_000)
     arguments = (sample, np.array([1], np.uint64), *arguments)
-    compile_function(fill, arguments)(arguments)
+    AlwaysCompiled(fill, *arguments)(*arguments)
     tails = np.array([0, 1e-5, 5e-5, 2e-4, 1e-3])
     shares = np.concatenate([tails, np.linspace(0.01, 0.99, 99), 1 - tails[::-1]])
     counts = np.histogram(law.cdf(sample), shares)[0]

@@ -1,5 +1,6 @@
 """The learners that are not a plain index, against slow and literal transcriptions."""
 
+import copy
 from functools import partial
 from math import log, sqrt
 
@@ -138,14 +139,13 @@ def epsilon_greedy(epsilon, seen, t, stream):
 )
 def test_learners_that_draw_from_the_shared_stream(learner, bandit, formula):
     env, team = start(bandit, learner, "action_asymmetry", 600)
-    stream = team[0].me["shared"][0].copy()
+    stream = copy.deepcopy(team[0].shared)
     history = play(env, team, 600)
     seen = [[] for _ in JOINT_ARMS]
     for t, (arm, reward) in enumerate(
         zip(history.joint_arms, history.rewards[:, 0], strict=True), 1
     ):
-        with np.errstate(over="ignore"):
-            assert arm == formula(seen, t, stream), f"round {t}"
+        assert arm == formula(seen, t, stream), f"round {t}"
         seen[arm].append(float(reward))
 
 

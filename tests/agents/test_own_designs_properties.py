@@ -34,11 +34,12 @@ def test_pooling_players_agree_on_every_public_statistic(bandit):
     for _ in range(10):
         play(env, team, 30)
         for agent in team[1:]:
-            for name in ("pulls", "total", "mean", "log_worth", "plays"):
-                np.testing.assert_array_equal(agent.arms[name], team[0].arms[name])
-            for name in ("subject", "base", "step", "declared"):
-                assert agent.me[name] == team[0].me[name]
-    assert team[0].me["reports"] > 0
+            assert [*map(vars, agent.statistics)] == [*map(vars, team[0].statistics)]
+            assert [arm.pulls for arm in agent.own] == [arm.pulls for arm in team[0].own]
+            assert agent.subject == team[0].subject
+            for name in ("base", "step", "declared"):
+                assert getattr(agent.tally, name) == getattr(team[0].tally, name)
+    assert team[0].reports > 0
 
 
 @given(st.integers(0, 2**32), st.sampled_from([(2, 2, 2), (3, 1, 2), (2, 5)]))
@@ -47,12 +48,12 @@ def test_a_public_total_is_the_speakers_average_to_within_half_a_step(seed, arms
     env, team = start(bandit, PooledIMED, "reward_asymmetry", 500)
     history = play(env, team, 400)
     averages = history.rewards[:, np.array(arms) > 1].mean(1)
-    assert team[0].arms["pulls"].min() > 0
-    for number, arm in enumerate(team[0].arms):
-        being_reported = team[0].me["step"] != 0 and number == team[0].me["subject"]
+    assert min(arm.pulls for arm in team[0].statistics) > 0
+    for number, arm in enumerate(team[0].statistics):
+        being_reported = team[0].tally.step != 0 and number == team[0].subject
         if not being_reported:
-            truth = averages[history.joint_arms == number][: int(arm["pulls"])].sum()
-            assert abs(arm["total"] - truth) <= 0.75 * 0.3 * np.sqrt(arm["pulls"]) + 1e-9
+            truth = averages[history.joint_arms == number][: int(arm.pulls)].sum()
+            assert abs(arm.total - truth) <= 0.75 * 0.3 * np.sqrt(arm.pulls) + 1e-9
 
 
 @given(st.data(), shapes)
@@ -89,8 +90,8 @@ def test_teammates_who_play_at_random_corrupt_nothing(learner, setting):
     env, team = start(bandit, UniformRandom, setting, 1500)
     team[0] = learner(env.rules, 0, 0)
     play(env, team, 1500)
-    assert np.isfinite(team[0].arms["mean"]).all()
-    assert team[0].arms["pulls"].sum() > 0
+    assert np.isfinite([arm.mean for arm in team[0].statistics]).all()
+    assert sum(arm.pulls for arm in team[0].statistics) > 0
 
 
 @pytest.mark.parametrize(

@@ -39,8 +39,8 @@ def test_private_draws_are_not_shared_by_the_compiled_loop():
         (rule(lambda me, arm, t: np.random.normal(arm.mean)), "global random"),  # noqa: NPY002
         (rule(lambda me, arm, t: random.random()), "global random"),
         (rule(lambda me, arm, t: arm.mean + 1 / t, rises=True), "its index fell"),
-        (rule(lambda me, arm, t: arm.means), "field that it lacks: 'means'"),
-        (rule(lambda self, me, arm, t: 0.0), r"index\(me, arm, t\)"),
+        (rule(lambda me, arm, t: arm.means), "no attribute 'means'"),
+        (rule(lambda self, me, arm, t: 0.0), r"index\(self, arm, t\)"),
         (rule(lambda me, arm, t: 0.0, parameters={"c": None}), "c must be a finite number"),
         (partial(rule(lambda me, arm, t: 0.0), c=1), r"not \['c'\]"),
     ],

@@ -4,7 +4,6 @@ import pytest
 
 import mmab_agents as agents
 import mmab_env as mm
-from mmab_env.compiled import CompiledAgent, Logic
 
 RULES = mm.problems.figure1().rules("symmetric", 100)
 
@@ -48,14 +47,18 @@ def test_faulty_rules_raise_an_error(compiled):
     class NotANumber(agents.IndexAgent):
         @staticmethod
         def index(me, arm, t):
-            return math.sqrt(-t)
+            return math.nan
 
-    def out_of_range(rules, player, seed):
-        logic = Logic(lambda me, arms, t: t, lambda me, arms, t, arm, reward: None, {}, {})
-        return CompiledAgent(rules, player, seed, logic)
+    @mm.jit
+    class OutOfRange(mm.JointAgent):
+        def choose(self, t):
+            return 2 * (t == 500)
+
+        def learn(self, t, joint_arm, reward):
+            pass
 
     bandit = mm.Bernoulli([0.2, 0.7])
     with pytest.raises(ValueError, match="NaN"):
         mm.simulate(bandit, NotANumber, horizon=9, compiled=compiled)
     with pytest.raises(IndexError, match="does not exist"):
-        mm.simulate(bandit, out_of_range, horizon=9, compiled=compiled)
+        mm.simulate(bandit, OutOfRange, horizon=999, compiled=compiled)

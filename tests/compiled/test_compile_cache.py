@@ -7,7 +7,8 @@ import sys
 import pytest
 
 import mmab_env as mm
-from mmab_agents import KLUCB, IndexAgent, kl_ucb
+from mmab_agents import KLUCB, IndexAgent
+from mmab_agents.table import kl_ucb
 
 LEARNER = """
 import helper
@@ -32,7 +33,7 @@ def launch(folder, helper):
 
 
 def cache_files(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.rglob("*.nbc")}
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*.machine")}
 
 
 def test_the_disk_cache_is_shared_reused_and_never_stale(tmp_path):
@@ -65,7 +66,7 @@ def test_a_built_in_learner_that_is_reloaded_takes_effect(monkeypatch):
         return mm.simulate(mm.Gaussian([0.4, 0.6], 0.1), KLUCB, horizon=100).pulls.tolist()
 
     assert pulls()[0][0] < 20
-    monkeypatch.setattr(kl_ucb.exploration, "__code__", (lambda t: 1e12).__code__)
+    monkeypatch.setattr(kl_ucb.log_f, "__code__", (lambda t: 1e12).__code__)
     assert pulls() == [[50, 50]]
 
 

@@ -1,0 +1,1 @@
+"""Statistics and protocols that several learners share."""

@@ -1,0 +1,1 @@
+"""Learners for one table of joint arms."""

@@ -1,0 +1,87 @@
+"""KL-UCB on the sample mean, in its usual and its round-robin form."""
+
+from math import inf, log
+
+from mmab_env import Rules, jit
+from mmab_env.core.checks import positive
+
+from ..index_agent import IndexAgent
+from ..parts.arm import Arm
+from ..parts.divergence import Divergence
+from ..search import Ceilings
+
+
+def log_f(t: float) -> float:
+    """Return ln f(t), with f(t) = 1 + t ln²t."""
+    return log(1 + t * log(t) ** 2)
+
+
+@jit(checks=False)
+class KLUCB(IndexAgent):
+    """KL-UCB (Garivier and Cappé 2011), the slides' KL-UCB-SM.
+
+    Plays every arm once, then the greatest q with pulls * KL(mean, q) <= ln f(t).
+
+    Args:
+        divergence: "bernoulli", "gaussian", or "auto": Bernoulli if the rewards are bounded.
+    """
+
+    _search_class = Ceilings
+
+    def __init__(
+        self, rules: Rules, player: int, seed: int = 0, *, divergence: str = "auto"
+    ) -> None:
+        super().__init__(rules, player, seed)
+        self.divergence = Divergence.for_rules(rules, divergence)
+
+    def index(self, arm: Arm, t: float) -> float:
+        return self.divergence.upper(arm.mean, log_f(t) / arm.pulls)
+
+
+@jit(checks=False)
+class RoundRobinKLUCB(IndexAgent):
+    """Round-robin KL-UCB (Moulos 2020), the slides' KL-UCB-SM2.
+
+    The leader has the best mean among the arms played in at least a share δ of the past rounds.
+    Each round the next arm in turn challenges it, and is played if its KL bound exceeds that mean.
+
+    Args:
+        delta: The share δ, below 1/K. Default: 1/(2K).
+        divergence: As for `KLUCB`.
+    """
+
+    _search_class = Ceilings
+
+    def __init__(
+        self,
+        rules: Rules,
+        player: int,
+        seed: int = 0,
+        *,
+        delta: float | None = None,
+        divergence: str = "auto",
+    ) -> None:
+        super().__init__(rules, player, seed)
+        self.delta = 0.5 / rules.joint_arms if delta is None else positive("delta", delta)
+        if self.delta * rules.joint_arms >= 1:
+            raise ValueError(f"delta must be below 1/{rules.joint_arms}, not {delta}")
+        self.divergence = Divergence.for_rules(rules, divergence)
+
+    def choose(self, t: int) -> int:
+        leader, challenger = super().choose(t), (t - 1) % len(self.statistics)
+        arm = self.statistics[challenger]
+        if challenger != leader and (
+            arm.pulls == 0
+            or self.divergence.upper(arm.mean, log_f(float(t)) / arm.pulls)
+            > self.statistics[leader].mean
+        ):
+            return challenger
+        return leader
+
+    def index(self, arm: Arm, minus_past_rounds: float) -> float:
+        """The leader is the arm with the greatest index."""
+        return arm.mean if arm.pulls >= self.delta * -minus_past_rounds else -inf
+
+    def _level(self, t: int) -> float:
+        # Time only ever disqualifies a waiting arm, so its index rises with minus the time.
+        return 1.0 - t

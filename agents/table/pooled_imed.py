@@ -1,0 +1,116 @@
+"""IMED on the players' pooled rewards, which they report through their actions.
+
+This project's own design. The `statistics` are public: they change
+only through reports, which every player hears alike.
+"""
+
+from math import exp, log, sqrt
+
+from mmab_env import Rules, jit
+from mmab_env.core.many import Many
+
+from ..parts.arm import Arm
+from ..parts.evidence import Evidence, sharpened
+from ..parts.memory import RememberingArm
+from ..parts.tally import Tally
+from ..search import Ceilings
+from .against_the_best import AgainstTheBest
+
+# A total is reported in steps of this many standard deviations.
+_STEP = 1.5
+# Logarithms of a reward's worth: the step of a report, the start, and the limits.
+_WORTH_STEP, _FIRST_WORTH, _LEAST_WORTH, _MOST_WORTH = 0.5, -2.0, -30.0, 1.0
+
+
+@jit(checks=False)
+class PublicArm(Arm):
+    def __init__(self) -> None:
+        super().__init__()
+        self.log_worth = 0.0
+
+
+@jit(checks=False)
+class PooledIMED(AgainstTheBest):
+    """`SharpIMED` on the rewards of all players, so that each pull yields M samples.
+
+    The team plays the arm that the public statistics pick until its plays have doubled. The
+    players then report their totals for it, by leaving the best joint arm or staying on it.
+    A player with one arm cannot report, and its rewards go unused.
+    """
+
+    settings = ("reward_asymmetry",)
+    lock_step = False
+    _arm_class, _search_class = PublicArm, Ceilings
+
+    def __init__(self, rules: Rules, player: int, seed: int = 0) -> None:
+        super().__init__(rules, player, seed)
+        self.evidence, self.tally = Evidence(rules), Tally(rules, self.player)
+        self.rescale(*self.evidence.scale)
+        # Their `pulls` count all plays, and their `total` is what is still to be reported.
+        self.own = Many(RememberingArm, rules.joint_arms)
+        self.pool = 1 if rules.common_reward else len(self.tally.speaker_arms)
+        self.subject = self.reports = 0
+        self.has_subject = self.tallies_worth = False
+
+    def cost(self, arm: PublicArm, best_mean: float) -> float:
+        if arm.mean >= best_mean:
+            return log(arm.pulls)
+        kl = self.evidence.tightest_kl(arm.mean, best_mean, self._variance(arm.pulls))
+        return sharpened(self.pool * arm.pulls * exp(arm.log_worth) * kl) + log(arm.pulls)
+
+    def choose(self, t: int) -> int:
+        if self.tally.step == 0:
+            if not self.has_subject:
+                self.subject, self.has_subject = super().choose(self.reports + 1), True
+            if self.own[self.subject].pulls < max(1.0, 2 * self.statistics[self.subject].pulls):
+                return self.subject
+            self._start_report()
+        return self.tally.speak(self.statistics)
+
+    def learn(self, t: int, joint_arm: int, reward: float) -> None:
+        own = self.own[joint_arm]
+        own.pulls += 1
+        own.total += reward
+        own.remember(self.evidence, reward)
+        if self.tally.step != 0 and self.tally.listen(joint_arm):
+            self._finish_tally()
+
+    def _variance(self, pulls: float) -> float:
+        """Rounding is the main error of a nearly noiseless total, so it counts as noise."""
+        return max(self.evidence.variance, 1 / (36 * pulls))
+
+    def _start_report(self) -> None:
+        """Each player declares how far its total is from what the public mean predicts."""
+        arm, own = self.statistics[self.subject], self.own[self.subject]
+        if arm.pulls == 0 and self.evidence.markovian:
+            arm.log_worth = _FIRST_WORTH
+        predicted = (arm.mean if arm.pulls > 0 else 0.5) * (own.pulls - arm.pulls)
+        variance = self._variance(own.pulls)
+        if not self.evidence.gaussian:
+            smoothed_mean = (min(max(arm.total, 0.0), arm.pulls) + 1) / (arm.pulls + 2)
+            variance = min(variance, smoothed_mean * (1 - smoothed_mean))
+        step = _STEP * sqrt(variance * own.pulls / exp(arm.log_worth))
+        leader = self.means.top().arm if self.reports > 0 else 0
+        self.tally.start(leader, own.total - predicted, step)
+        arm.pulls, arm.total, own.total = own.pulls, arm.total + predicted, 0.0
+
+    def _finish_tally(self) -> None:
+        """With Markovian rewards, the tally of the total is followed by one of the worth."""
+        arm, own, tally = self.statistics[self.subject], self.own[self.subject], self.tally
+        if self.tallies_worth:
+            # Only a teammate who does not follow the protocol can push it far out.
+            arm.log_worth = min(max(arm.log_worth + tally.declared, _LEAST_WORTH), _MOST_WORTH)
+        else:
+            arm.total += tally.declared
+            # What rounding left out is declared with the next report, so errors do not add up.
+            own.total += tally.remainder
+        self.tallies_worth = self.evidence.markovian and not self.tallies_worth
+        if self.tallies_worth:
+            rounded_down = log(own.worth(self.evidence)) - arm.log_worth - _WORTH_STEP / 2
+            tally.start(tally.base, rounded_down, _WORTH_STEP)
+        else:
+            arm.mean = arm.total / arm.pulls
+            self._search.changed(self, self.subject)
+            self.means.set(self.subject, arm.mean)
+            self.reports += 1
+            self.has_subject = False

@@ -1,0 +1,156 @@
+"""The methods of a NumPy generator in compiled code. Each draws the numbers that NumPy does.
+
+Numba's own versions take no arrays as parameters, check none, and include no `choice`.
+"""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import types
+from numba.core.imputils import lower_getattr_generic
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import intrinsic
+from numba.np.random.random_methods import bounded_lemire_uint64, buffered_bounded_lemire_uint32
+
+from .failures import refusal
+from .slots import Place
+from .substitutes import ByType, as_array
+from .types import Code, Rng
+
+_NUMBAS_RNG = numba.typeof(np.random.default_rng(0))
+_NUMBAS_BITS = numba.typeof(np.random.PCG64(0))
+
+
+@intrinsic
+def _numbas(typing_context: Any, rng: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        made, bits = (context.make_helper(builder, kind) for kind in (_NUMBAS_RNG, _NUMBAS_BITS))
+        # NumPy's `bitgen_t` holds the state, and then a function for each type of draw.
+        words = map(Place(context, builder, values[0], "generator", False).read, range(4))
+        bits.state, bits.fnptr_next_uint64, bits.fnptr_next_uint32, bits.fnptr_next_double = words
+        made.bit_generator = bits._getvalue()
+        return made._getvalue()
+
+    return _NUMBAS_RNG(rng), emit
+
+
+@ByType
+def _each(draw: Any, rng: Any, one: Any, other: Any, size: Any) -> Any:
+    """Call `draw(rng, one, other)` once, or for each entry of the broadcast parameters."""
+    if size != types.none:
+        return _fill
+    if all(isinstance(parameter, types.Number | types.Boolean) for parameter in (one, other)):
+        return lambda draw, rng, one, other, size: draw(rng, one, other)
+    return lambda draw, rng, one, other, size: _fill(
+        draw, rng, one, other, (as_array(one) + as_array(other)).shape
+    )
+
+
+def _fill(draw: Any, rng: Any, one: Any, other: Any, size: Any) -> Any:
+    zeros = np.zeros(size, np.int64)
+    ones, others = (zeros + as_array(one)).ravel(), (zeros + as_array(other)).ravel()
+    drawn = [draw(rng, ones[place], others[place]) for place in range(len(ones))]
+    return np.array(drawn).reshape(zeros.shape)
+
+
+def _require(holds: Any) -> None:
+    if not holds:
+        raise ValueError("a random draw was given parameters outside their range")
+
+
+def _integer(rng: Any, low: int, high: int) -> Any:
+    _require(low < high)
+    bits, span = _numbas(rng).bit_generator, high - low - 1
+    if span == 0:
+        return low
+    if span < 2**32 - 1:
+        return low + np.int64(buffered_bounded_lemire_uint32(bits, span))
+    if span == 2**32 - 1:
+        return low + np.int64(_numbas(rng).integers(0, 2**32))
+    return low + np.int64(bounded_lemire_uint64(bits, np.uint64(span)))
+
+
+def _uniform(rng: Any, low: float, high: float) -> Any:
+    _require(0 <= high - low < np.inf)
+    return low + (high - low) * _numbas(rng).random()
+
+
+def _normal(rng: Any, loc: float, scale: float) -> Any:
+    _require(not scale < 0)
+    return loc + scale * _numbas(rng).standard_normal()
+
+
+def _gamma(rng: Any, shape: float, scale: float) -> Any:
+    _require(shape >= 0 and scale >= 0)
+    return scale * _numbas(rng).standard_gamma(1.0 * shape)
+
+
+def _beta(rng: Any, a: float, b: float) -> Any:
+    _require(a > 0 and b > 0)
+    return _numbas(rng).beta(1.0 * a, 1.0 * b)
+
+
+def _binomial(rng: Any, n: int, p: float) -> Any:
+    _require(n >= 0 and 0 <= p <= 1)
+    return np.int64(_numbas(rng).binomial(n, 1.0 * p))
+
+
+def _poisson(rng: Any, lam: float, unused: int) -> Any:
+    _require(lam >= 0)
+    return _numbas(rng).poisson(1.0 * lam)
+
+
+def _integers(
+    rng: Any, low: Any, high: Any = None, size: Any = None, endpoint: bool = False
+) -> Any:
+    if high is None:
+        return _each(_integer, rng, 0, low + endpoint, size)
+    return _each(_integer, rng, low, high + endpoint, size)
+
+
+@ByType
+def _choice(rng: Any, a: Any, size: Any = None, p: Any = None) -> Any:
+    if isinstance(a, types.Integer):
+        return _chosen_places
+    return lambda rng, a, size, p: as_array(a)[_chosen_places(rng, len(a), size, p)]
+
+
+def _chosen_places(rng: Any, a: int, size: Any, p: Any) -> Any:
+    if p is None:
+        return _each(_integer, rng, 0, a, size)
+    totals = np.cumsum(p)
+    _require(len(totals) == a and np.min(p) >= 0 and abs(totals[-1] - 1) <= 2.0**-26)
+    return np.searchsorted(totals / totals[-1], _each(_uniform, rng, 0.0, 1.0, size), side="right")
+
+
+_METHODS = {
+    "random": lambda rng, size=None: _each(_uniform, rng, 0.0, 1.0, size),
+    "standard_normal": lambda rng, size=None: _each(_normal, rng, 0.0, 1.0, size),
+    "uniform": lambda rng, low=0.0, high=1.0, size=None: _each(_uniform, rng, low, high, size),
+    "normal": lambda rng, loc=0.0, scale=1.0, size=None: _each(_normal, rng, loc, scale, size),
+    "exponential": lambda rng, scale=1.0, size=None: _each(_gamma, rng, 1.0, scale, size),
+    "gamma": lambda rng, shape, scale=1.0, size=None: _each(_gamma, rng, shape, scale, size),
+    "beta": lambda rng, a, b, size=None: _each(_beta, rng, a, b, size),
+    "binomial": lambda rng, n, p, size=None: _each(_binomial, rng, n, p, size),
+    "poisson": lambda rng, lam=1.0, size=None: _each(_poisson, rng, lam, 0, size),
+    "permutation": lambda rng, x: _numbas(rng).permutation(as_array(x)),
+    "shuffle": lambda rng, x: _numbas(rng).shuffle(x),
+    "integers": _integers,
+    "choice": _choice,
+}
+
+
+@infer_getattr
+class _Methods(AttributeTemplate):  # type: ignore[misc]
+    key = Rng
+
+    def generic_resolve(self, rng: Rng, name: str) -> Any:
+        if name not in _METHODS:
+            raise refusal(f"a compiled generator has no {name}. It has {', '.join(_METHODS)}")
+        return Code(rng.program, _METHODS[name], True, rng)
+
+
+@lower_getattr_generic(Rng)
+def _bind(context: Any, builder: Any, rng: Rng, value: Any, name: str) -> Any:
+    return value

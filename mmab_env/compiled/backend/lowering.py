@@ -1,0 +1,178 @@
+"""Emits a typed function, with Python's arithmetic in place of the machine's."""
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+from numba.core import cgutils, ir, ir_utils, lowering, types
+
+from ...core.origins import package_of
+from .failures import refusal
+from .types import Code
+
+_OVERFLOWING = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
+_DIVISIONS = (operator.truediv, operator.floordiv, operator.mod)
+_TO_INTEGER = (int, round, math.floor, math.ceil, math.trunc)
+_OVERFLOW = "an integer outgrew the 64 bits that compiled code has. Use a float"
+
+
+class Lower(lowering.Lower):  # type: ignore[misc]
+    """With `checks`, whatever Python would refuse or compute otherwise raises an error."""
+
+    checks = True
+
+    def lower_call(self, result_type: Any, expr: Any) -> Any:
+        called, signature = self.typeof(expr.func.name), self.fndesc.calltypes[expr]
+        function, returns = getattr(called, "typing_key", None), signature.return_type
+        numbers = all(isinstance(x, types.Integer | types.Float) for x in signature.args)
+        if isinstance(called, Code):
+            owner = [self.loadvar(expr.func.name)] if called.owner else []
+            values = self._arguments(called, signature, expr)
+            result = called.typed(*signature.args).call(self.context, self.builder, owner + values)
+            return self.context.cast(self.builder, result, returns, result_type)
+        if function in (min, max) and numbers and len(signature.args) > 1:
+            values = zip(self._arguments(called, signature, expr), signature.args, strict=True)
+            best, *rest = (self.context.cast(self.builder, *value, returns) for value in values)
+            for value in rest:
+                better = self._compare("<" if function is min else ">", value, best, returns)
+                best = self.builder.select(better, value, best)
+            return self.context.cast(self.builder, best, returns, result_type)
+        if self.checks and function is pow and numbers:
+            raise refusal("compiled code cannot use pow(): write a ** b", self.loc)
+        result = super().lower_call(result_type, expr)
+        if self.checks and numbers and signature.args:
+            values = zip(self._arguments(called, signature, expr), signature.args, strict=True)
+            floats = [self.context.cast(self.builder, *value, types.float64) for value in values]
+            if function in _TO_INTEGER and isinstance(returns, types.Integer):
+                if isinstance(signature.args[0], types.Float):
+                    self._require(self._below(floats[0], 2.0**63), OverflowError, _OVERFLOW)
+            elif getattr(function, "__module__", "") == "math" and returns == types.float64:
+                message = f"math.{function.__name__} is undefined or too large there"  # type: ignore[union-attr]
+                value = self.context.cast(self.builder, result, result_type, returns)
+                self._require_defined(value, floats, ValueError, message)
+        return result
+
+    def lower_binop(self, result_type: Any, expr: Any, operation: Any) -> Any:
+        signature = self.fndesc.calltypes[expr]
+        returns, builder = signature.return_type, self.builder
+        if not self.checks or not isinstance(returns, types.Integer | types.Float):
+            return super().lower_binop(result_type, expr, operation)
+        operands = [(self.loadvar(x.name), self.typeof(x.name)) for x in (expr.lhs, expr.rhs)]
+        given = [types.unliteral(getattr(kind, "type", kind)) for _, kind in operands]
+        if types.uint64 in given:
+            raise refusal("compiled code cannot do arithmetic on uint64: use int64", self.loc)
+        floats = [self.context.cast(builder, *operand, types.float64) for operand in operands]
+        from_numpy = self._from_numpy(expr.lhs) or self._from_numpy(expr.rhs)
+        if operation is operator.truediv and from_numpy:
+            return self.context.cast(builder, builder.fdiv(*floats), types.float64, result_type)
+        if operation in _DIVISIONS:
+            nonzero = builder.fcmp_unordered("!=", floats[1], floats[1].type(0))
+            self._require(nonzero, ZeroDivisionError, "division by zero")
+        if isinstance(returns, types.Float):
+            if operation is operator.pow:
+                # Numba would multiply out a whole exponent, which rounds in another way.
+                result = builder.call(
+                    builder.module.declare_intrinsic("llvm.pow", [floats[0].type]), floats
+                )
+                if not from_numpy:
+                    self._require_defined(
+                        result, floats, ValueError, "the power is not a real number"
+                    )
+                return self.context.cast(builder, result, types.float64, result_type)
+            return super().lower_binop(result_type, expr, operation)
+        if given == [types.boolean] * 2 and from_numpy:
+            raise refusal("NumPy adds two bools as `or`: convert one with int()", self.loc)
+        whole = [self.context.cast(builder, *operand, types.int64) for operand in operands]
+        if operation in _OVERFLOWING:
+            outcome = getattr(builder, f"{_OVERFLOWING[operation]}_with_overflow")(*whole)
+            self._require(builder.not_(builder.extract_value(outcome, 1)), OverflowError, _OVERFLOW)
+        elif operation in (operator.pow, operator.lshift, operator.rshift):
+            self._check_growth(operation, whole, floats)
+        result = super().lower_binop(result_type, expr, operation)
+        # NumPy keeps a narrow integer narrow, unless it meets a wider one of its own.
+        for kind in given:
+            if isinstance(kind, types.Integer) and kind.bitwidth < 64:
+                narrow = self.context.cast(builder, result, result_type, kind)
+                again = self.context.cast(builder, narrow, kind, types.int64)
+                same = builder.icmp_signed(
+                    "==", again, self.context.cast(builder, result, result_type, types.int64)
+                )
+                self._require(same, OverflowError, f"the result does not fit in {kind}. Use int64")
+        return result
+
+    def lower_expr(self, result_type: Any, expr: Any) -> Any:
+        if self.checks and expr.op == "unary" and expr.fn is operator.invert:
+            if self.typeof(expr.value.name) == types.boolean and not self._from_numpy(expr.value):
+                raise refusal("~ on a bool gives -1 or -2 in Python: write `not`", self.loc)
+        elif self.checks and expr.op in ("arrayexpr", "binop"):
+            dtypes = [getattr(self.typeof(x.name), "dtype", None) for x in expr.list_vars()]
+            narrow = [x for x in dtypes if isinstance(x, types.Integer) and x != types.int64]
+            if narrow and isinstance(getattr(result_type, "dtype", None), types.Integer):
+                raise refusal(
+                    f"an array of {narrow[0]} overflows in another way: use int64", self.loc
+                )
+        return super().lower_expr(result_type, expr)
+
+    def _check_growth(self, operation: Any, whole: list[Any], floats: list[Any]) -> None:
+        builder = self.builder
+        positive = builder.icmp_signed(">=", whole[1], whole[1].type(0))
+        self._require(positive, ValueError, "an integer has a negative power or shift. Use a float")
+        power = builder.module.declare_intrinsic("llvm.pow", [floats[0].type])
+        if operation is operator.pow:
+            size = builder.call(power, floats)
+        else:
+            size = builder.call(power, [floats[0].type(2), floats[1]])
+            size = builder.fmul(floats[0], size) if operation is operator.lshift else size
+        # The estimate is rounded, so it is kept a little below the limit.
+        self._require(self._below(size, 2.0**63 * (1 - 1e-12)), OverflowError, _OVERFLOW)
+
+    def _from_numpy(self, variable: Any) -> bool:
+        """Return whether Python would hold a NumPy number here, which divides by zero silently."""
+        node = ir_utils.guard(ir_utils.get_definition, self.func_ir, variable)
+        operation = getattr(node, "op", None)
+        if operation in ("getitem", "static_getitem"):
+            return isinstance(self.typeof(node.value.name), types.Array)
+        if operation in ("binop", "inplace_binop", "unary"):
+            return any(x.name != variable.name and self._from_numpy(x) for x in node.list_vars())
+        if operation == "call":
+            called = self.typeof(node.func.name)
+            key = getattr(called, "typing_key", None)
+            home = package_of(str(getattr(key, "__module__", "")))
+            on_array = isinstance(getattr(called, "this", None), types.Array)
+            return on_array or isinstance(key, np.ufunc) or home == "numpy"
+        return False
+
+    def _arguments(self, called: Any, signature: Any, expr: Any) -> list[Any]:
+        return list(self.fold_call_args(called, signature, expr.args, expr.vararg, expr.kws))
+
+    def _compare(self, symbol: str, one: Any, other: Any, kind: Any) -> Any:
+        if isinstance(kind, types.Float):
+            return self.builder.fcmp_ordered(symbol, one, other)
+        return (self.builder.icmp_signed if kind.signed else self.builder.icmp_unsigned)(
+            symbol, one, other
+        )
+
+    def _below(self, value: Any, limit: float) -> Any:
+        size = self.builder.call(
+            self.builder.module.declare_intrinsic("llvm.fabs", [value.type]), [value]
+        )
+        return self.builder.fcmp_ordered("<", size, value.type(limit))
+
+    def _require_defined(self, result: Any, given: list[Any], error: type, message: str) -> None:
+        """As in Python, only an infinity gives an infinity, and only a NaN gives a NaN."""
+        builder = self.builder
+        with cgutils.if_unlikely(builder, builder.not_(self._below(result, math.inf))):
+            is_nan, excused = builder.fcmp_unordered("uno", result, result), cgutils.false_bit
+            for value in given:
+                infinite = builder.not_(self._below(value, math.inf))
+                excuse = builder.select(
+                    is_nan, builder.fcmp_unordered("uno", value, value), infinite
+                )
+                excused = builder.or_(excused, excuse)
+            self._require(excused, error, message)
+
+    def _require(self, holds: Any, error: type, message: str) -> None:
+        loc: ir.Loc = self.loc
+        with cgutils.if_unlikely(self.builder, self.builder.not_(holds)):
+            self.return_exception(error, (f'{message} (file "{loc.filename}", line {loc.line})',))

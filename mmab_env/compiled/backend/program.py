@@ -1,0 +1,214 @@
+"""Types a function and all that it calls, until the attributes' kinds settle, and then emits it."""
+
+import itertools
+import warnings
+from typing import Any, NamedTuple
+
+import numba
+from numba.core import bytecode, compiler, errors, funcdesc, ir, ir_utils, types
+from numba.core import typed_passes as typed
+from numba.core import untyped_passes as untyped
+from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
+from numba.core.registry import cpu_target
+from numba.core.targetconfig import ConfigStack
+
+from .. import kinds
+from ..description import Description
+from ..errors import CompileError
+from . import generators, substitutes  # noqa: F401
+from .failures import explained, refusal
+from .lowering import Lower
+from .rewriting import Rewriter
+from .shapes import Findings, Shape
+from .types import Instance, kind_of
+
+# Numba keeps types by name, so no two attempts may share one.
+_attempts = itertools.count()
+
+
+class Built(NamedTuple):
+    """A compiled function. `layouts` has a list for each of its objects."""
+
+    library: Any
+    wrapper: str
+    environment: str
+    constants: list[Any]
+    layouts: list[list[kinds.Layout]]
+
+
+def build(
+    name: str, function: Any, objects: list[Description], values: Any, checks: bool, nogil: bool
+) -> Built:
+    """Compile `function(*objects, *values)`. `name` must differ from that of any other code."""
+    findings = [[Findings(dict(shape)) for shape in one.shapes] for one in objects]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", errors.NumbaWarning)
+        for attempt in itertools.islice(_attempts, 100):
+            program = Program(f"{name}.{attempt}", objects, findings)
+            arguments = (*(Instance(family[0]) for family in program.families), *values)
+            try:
+                entry = program.typed(function, checks, arguments)
+                if not program.outdated:
+                    return program.emit(entry, nogil)
+            except errors.NumbaError as error:
+                if not program.outdated:
+                    for shape in (shape for family in program.families for shape in family):
+                        shape.let_lists_grow()
+                if not program.outdated:
+                    raise CompileError(explained(error)) from None
+    raise CompileError("the kinds of its attributes keep changing")
+
+
+class Program:
+    """One attempt. It is `outdated` once an attribute turns out to need a wider kind."""
+
+    def __init__(self, name: str, objects: list[Description], findings: Any) -> None:
+        self.name, self.outdated = name, False
+        self.typing_context = cpu_target.typing_context
+        self.families: list[list[Shape]] = []
+        for description, found in zip(objects, findings, strict=True):
+            self.families.append(family := [])
+            for one in found:
+                family.append(Shape(self, family, description, one))
+        self._typed: dict[Any, Typed | str] = {}
+
+    def typed(self, function: Any, checks: bool, args: tuple[Any, ...]) -> "Typed":
+        function = substitutes.of(function)
+        if isinstance(function, substitutes.ByType):
+            function = function.choose(*args)
+        key = function, checks, args
+        if key not in self._typed:
+            self._typed[key] = f"compiled code cannot recurse, as {function.__name__} does"
+            try:
+                self._typed[key] = Typed(self, *key, len(self._typed))
+            except Exception as error:
+                self._typed[key] = explained(error, function)
+                if __import__('os').environ.get('DBG') and '\x01' not in str(error): __import__('traceback').print_exc()
+        if isinstance(outcome := self._typed[key], str):
+            raise refusal(outcome)
+        return outcome
+
+    def emit(self, entry: "Typed", nogil: bool) -> Built:
+        context = entry.state.targetctx
+        self.library = library = context.codegen().create_library(self.name)
+        library.enable_object_caching()
+        with context.push_code_library(library), ConfigStack().enter(entry.state.flags):
+            self.root = root = entry.lowerer(inline=False)
+            root.lower()
+            root.create_cpython_wrapper(nogil)
+        library.finalize()
+        layouts = [[shape.layout for shape in family] for family in self.families]
+        wrapper, environment = root.fndesc.llvm_cpython_wrapper_name, root.fndesc.env_name
+        return Built(library, wrapper, environment, root.env.consts, layouts)
+
+
+class Typed:
+    """One function for one set of argument types. All are emitted into one module, and inlined."""
+
+    def __init__(
+        self, program: Program, function: Any, checks: bool, args: Any, number: int
+    ) -> None:
+        self.program, self.function, self.checks, self.args = program, function, checks, args
+        self.name = f"{function.__name__}.{program.name}.{number}"
+        # No fastmath: players stay coordinated only while they compute identical indices.
+        flags = compiler.Flags()
+        flags.nrt, flags.boundscheck, flags.enable_ssa = True, checks, True
+        flags.error_model = "python" if checks else "numpy"
+        contexts = cpu_target.typing_context, cpu_target.target_context
+        self.state = state = compiler.Compiler(*contexts, None, args, None, flags, {}).state
+        state.func_id = bytecode.FunctionIdentity.from_function(function)
+        state.lifted, state.lifted_from = (), None
+        state.metadata["rewriter"] = lambda: Rewriter(state, program, checks)
+        with ConfigStack().enter(flags.copy()):
+            untyped.ExtractByteCode().run_pass(state)
+            _pipeline(state, checks).run(state)
+        if state.func_ir.is_generator:
+            raise refusal("compiled code cannot use yield")
+        self.return_type = state.return_type
+        self._widen_lists()
+        self._descriptor: Any = None
+
+    def lowerer(self, inline: bool) -> Any:
+        state = self.state
+        state.func_id.func_qualname, state.func_id.unique_id = self.name, 0
+        descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+            state.func_ir, state.typemap, state.return_type, state.calltypes,
+            mangler=state.targetctx.mangler, inline=inline, noalias=False, abi_tags=[],
+        )  # fmt: skip
+        lower = Lower(
+            state.targetctx, self.program.library, descriptor, state.func_ir, state.metadata
+        )
+        lower.checks = self.checks
+        return lower
+
+    def call(self, context: Any, builder: Any, values: Any) -> Any:
+        if self._descriptor is None:
+            with ConfigStack().enter(self.state.flags):
+                root, lower = self.program.root, self.lowerer(inline=True)
+                lower.module = builder.module
+                lower.context = lower.context.subtarget(environment=root.env, fndesc=root.fndesc)
+                try:
+                    lower.lower_normal_function(lower.fndesc)
+                except Exception as error:
+                    if __import__('os').environ.get('DBG') and '\x01' not in str(error): __import__('traceback').print_exc()
+                    error.loc = lower.loc  # type: ignore[attr-defined]
+                    raise refusal(explained(error, self.function)) from None
+            lower.function.linkage = "internal"
+            self._descriptor = lower.fndesc
+        return context.call_internal(
+            builder, self._descriptor, self.return_type(*self.args), values
+        )
+
+    def _widen_lists(self) -> None:
+        """Numba would cut a float down to fit a list of integers."""
+        function, types_of = self.state.func_ir, self.state.typemap
+        for statement in (x for block in function.blocks.values() for x in block.body):
+            if not isinstance(statement, ir.Assign | ir.SetItem | ir.StaticSetItem):
+                continue
+            if not isinstance(held := types_of.get(statement.target.name), types.List):
+                continue
+            given = (
+                held.dtype if isinstance(statement, ir.Assign) else types_of[statement.value.name]
+            )
+            wanted = self.program.typing_context.unify_types(
+                held.dtype, getattr(given, "dtype", given)
+            )
+            source = ir_utils.guard(ir_utils.get_definition, function, statement.target)
+            owner = getattr(source, "op", None) == "getattr" and types_of[source.value.name]
+            if isinstance(owner, Instance) and source.attr in owner.shape.kinds:
+                owner.shape.widen(source.attr, kind_of(types.List(wanted), owner.shape))
+            elif wanted != held.dtype and isinstance(held.dtype, types.Integer | types.Boolean):
+                raise refusal(
+                    "a list of integers is given a float: start it from 0.0", statement.loc
+                )
+
+
+def _rewriting_pass(method: Any) -> Any:
+    @register_pass(mutates_CFG=False, analysis_only=False)
+    class Rewriting(FunctionPass):  # type: ignore[misc]
+        _name = f"{__name__}.{method.__name__}"
+
+        def __init__(self) -> None:
+            super().__init__()
+
+        def run_pass(self, state: Any) -> bool:
+            method(state.metadata["rewriter"]())
+            return True
+
+    return Rewriting
+
+
+_RESOLVE_NAMES, _GUARD = map(_rewriting_pass, (Rewriter.resolve_names, Rewriter.guard))
+
+
+def _pipeline(state: Any, checks: bool) -> Any:
+    manager, builder = PassManager(numba.__name__), compiler.DefaultPassBuilder
+    manager.passes += builder.define_untyped_pipeline(state).passes
+    manager.passes += builder.define_typed_pipeline(state).passes
+    manager.add_pass_after(_RESOLVE_NAMES, untyped.InlineClosureLikes)
+    if checks:
+        manager.add_pass_after(_GUARD, untyped.LiteralUnroll)
+    manager.add_pass(typed.NoPythonSupportedFeatureValidation)
+    manager.add_pass(typed.IRLegalization)
+    manager.finalize()
+    return manager

@@ -1,0 +1,151 @@
+"""Finds the machine code for a function and its arguments: in memory, on disk, or by compiling."""
+
+import functools
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.identity import Survey
+from ..core.rules import Rules
+from . import kinds
+from .description import Description, code_digest
+from .image import Image
+
+
+class Machine:
+    """A compiled function.
+
+    Attributes:
+        run: Takes each object's address, and then the other arguments. It skips Numba's dispatch,
+            and so trusts its caller to pass the types that it was compiled for.
+        rehearsed: For its user to note that it was compared with the interpreted code.
+    """
+
+    def __init__(
+        self, library: Any, wrapper: str, environment: str, constants: Any, layouts: Any
+    ) -> None:
+        from numba import _dynfunc
+        from numba.core.environment import Environment
+
+        shared = Environment(globals())
+        shared.consts.extend(constants)
+        address = library.get_pointer_to_function(wrapper)
+        module = sys.modules[__name__]
+        self.run = _dynfunc.make_function(module, "run", "", address, shared, (library,))
+        library.codegen.set_env(environment, shared)
+        self._layouts: list[list[kinds.Layout]] = layouts
+        self.rehearsed = False
+
+    def image(self, position: int, value: Any, live: bool = False) -> Image:
+        """Lay out an object of the kind that the argument at this position was described as."""
+        return Image(value, self._layouts[position], live)
+
+
+_machines: dict[str, Machine] = {}
+
+
+def is_enabled() -> bool:
+    from numba.core import config
+
+    return not config.DISABLE_JIT
+
+
+def machine_for(
+    function: Callable[..., Any],
+    objects: Sequence[Description] = (),
+    values: Sequence[Any] = (),
+    release_gil: bool = False,
+) -> Machine:
+    """Return the code of `function(*objects, *values)`, which is ours and so goes unchecked."""
+    import numba
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.core.registry import cpu_target
+    from numba.core.runtime import rtsys
+
+    from . import cache
+
+    types = [numba.typeof(value) for value in values]
+    code = [code_digest(x) for x in (function, *(cls for one in objects for cls in one.classes))]
+    settings = _platform(), numba.config.BOUNDSCHECK, release_gil, [*map(str, types)]
+    # Most code is the same for all rules. Code that reads their tuples has an entry for each form.
+    general = Survey(repr((settings, code, [one.shapes for one in objects]))).digest
+    special = Survey(repr((general, [one.rules for one in objects]))).digest
+    with global_compiler_lock:
+        if found := _machines.get(general) or _machines.get(special):
+            return found
+        rtsys.initialize(cpu_target.target_context)
+        for key in (general, special):
+            if entry := cache.read(key):
+                library = cpu_target.target_context.codegen().unserialize_library(entry[0])
+                return _machines.setdefault(key, Machine(library, *entry[1:]))
+
+        from .backend.program import build
+
+        built = build(special, function, list(objects), types, False, release_gil)
+        key = special if _reads_tuples_of_rules(objects, built.layouts) else general
+        _machines[key] = Machine(*built)
+        # Such code holds addresses in this process, as it does for a large global array.
+        if not built.library.has_dynamic_globals:
+            cache.write(key, (built.library.serialize_using_object_code(), *built[1:]))
+        return _machines[key]
+
+
+def bound_to(
+    function: Callable[..., Any], target: Any, values: Sequence[Any]
+) -> Callable[..., Any]:
+    """Return `partial(function, target)`, compiled. It changes the target's arrays in place."""
+    if not is_enabled():
+        return functools.partial(function, target)
+    machine = machine_for(function, [Description(target)], values)
+    memory = machine.image(0, target, live=True).load()
+    return lambda *arguments: machine.run(memory.address, *arguments)
+
+
+def _reads_tuples_of_rules(objects: Sequence[Description], layouts: Any) -> bool:
+    return any(
+        not isinstance(slot.kind, kinds.Number | kinds.Text)
+        for one, family in zip(objects, layouts, strict=True)
+        for cls, layout in zip(one.classes, family, strict=True)
+        if cls is Rules
+        for slot in layout.slots.values()
+    )
+
+
+@functools.cache
+def _platform() -> str:
+    """Identify the compiler, the libraries beneath it and the processor."""
+    import numba
+    from numba.core.registry import cpu_target
+
+    source = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("**/[a-z]*.py"))]
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    return Survey((*source, processor, sys.version, numba.__version__, np.__version__)).digest
+
+
+class AlwaysCompiled:
+    """A function of arrays and numbers that runs compiled even when Python calls it.
+
+    `examples` are arguments of the types that it takes.
+    """
+
+    def __init__(self, function: Callable[..., Any], *examples: Any) -> None:
+        functools.update_wrapper(self, function)
+        self.function, self._examples = function, examples
+        self.run: Callable[..., Any] = self._load
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.run(*arguments)
+
+    def _load(self, *arguments: Any) -> Any:
+        if is_enabled():
+            self.run = machine_for(self.function, (), self._examples).run
+        else:
+            self.run = np.errstate(over="ignore")(self.function)
+        return self.run(*arguments)
+
+
+def release(owner: Any) -> None:
+    """Give up an attribute's reference to memory that compiled code allocated."""

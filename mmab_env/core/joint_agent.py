@@ -1,0 +1,92 @@
+"""A learner that thinks in joint arms, and plays its own part of the one that it picks."""
+
+import math
+from abc import abstractmethod
+from typing import ClassVar
+
+from .agent import Agent
+from .declarations import jit
+from .observations import Observation
+from .rules import Rules
+
+
+@jit(checks=False)
+class JointAgent(Agent):
+    """Define `choose` and `learn`, in place of `act` and `observe`.
+
+    Attributes:
+        lock_step: Declares that the learner does not usually need to know which player it is.
+            `simulate` then keeps one copy of a team's state, if the reward is common and the
+            compiled state of all players is indeed the same.
+    """
+
+    lock_step: ClassVar[bool] = False
+
+    def __init__(self, rules: Rules, player: int, seed: int = 0) -> None:
+        super().__init__(rules, player, seed)
+        self.__joint_arms = rules.joint_arms
+        self._reads_actions = rules.sees_actions and rules.players > 1
+        self.__t, self._committed_until, self._chosen, self.__own_arm = 1, 0, 0, -1
+        self.rescale(*rules.reward_range)
+
+    @abstractmethod
+    def choose(self, t: int) -> int:
+        """Return a joint arm for round t = 1, 2, ..."""
+
+    @abstractmethod
+    def learn(self, t: int, joint_arm: int, reward: float) -> None:
+        """Learn from a rescaled reward of the joint arm played, or if that is hidden, chosen."""
+
+    def rescale(self, low: float, high: float) -> None:
+        """Give `learn` these two rewards as 0 and 1. They start as `rules.reward_range`."""
+        self.__reward_low, self.__reward_scale = float(low), 1 / (high - low)
+
+    def commit(self, last_round: int) -> None:
+        """Keep this round's choice through `last_round`, with no call of `choose` or `learn`."""
+        self._committed_until = last_round
+
+    def act(self) -> int:
+        if self.__own_arm < 0:
+            self.__own_arm = self._decide(self.__t) // self._stride % self._arm_count
+        return self.__own_arm
+
+    def observe(self, observation: Observation, reward: float) -> None:
+        played = self._checked(observation, reward)
+        if self.__own_arm < 0:
+            self.act()
+        self._absorb(self.__t, played if self._reads_actions else self._chosen, float(reward))
+        self.__t += 1
+        self.__own_arm = -1
+
+    def is_unused(self) -> bool:
+        """Return whether it has not yet been asked to act."""
+        return self.__t == 1 and self.__own_arm < 0
+
+    # The simulator calls the next two directly, and so builds no observations.
+
+    def _decide(self, t: int) -> int:
+        if t > self._committed_until:
+            self._chosen = self.choose(t)
+            if not 0 <= self._chosen < self.__joint_arms:
+                raise IndexError("the learner chose a joint arm that does not exist")
+        return self._chosen
+
+    def _absorb(self, t: int, joint_arm: int, reward: float) -> None:
+        if t > self._committed_until:
+            self.learn(t, joint_arm, (reward - self.__reward_low) * self.__reward_scale)
+
+    def _checked(self, observation: Observation, reward: float) -> int:
+        """Return the joint arm played, or -1 if it is not looked at."""
+        try:
+            finite = math.isfinite(reward)
+        except TypeError:
+            finite = False
+        if not finite:
+            raise ValueError(f"player_{self.player}'s reward must be a finite number: {reward!r}")
+        played = self.seen_joint_arm(observation) if self._reads_actions else -1
+        if played is None:
+            raise ValueError(
+                f"player_{self.player}'s observation does not show every action, "
+                f"though its rules are those of {self.rules.setting}"
+            )
+        return played

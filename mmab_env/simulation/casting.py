@@ -1,0 +1,109 @@
+"""Finds each run's compiled team.
+
+Building a team costs more than a short run. So the factories are also given a sealed seed, which
+cannot be read. If that works, their team is the same for all seeds but for its random streams,
+and one template serves all runs.
+"""
+
+import contextlib
+import weakref
+from typing import Any
+
+from ..bandits import Bandit
+from ..compiled.errors import CompileError
+from ..core.agent import Player
+from ..core.identity import Survey
+from ..core.origins import unwrapped
+from ..core.rules import Rules
+from ..core.seeding import SEALED, global_generator_states
+from ..seeding import run_seeds
+from .job import Job
+from .lineup import Lineup, Lineups, can_run, new_game
+from .rehearsal import rehearse
+
+_REHEARSED_ROUNDS, _REHEARSED_SECONDS = 300, 0.25
+# A factory may also break its contract and read a clock or the system's randomness. So at first
+# a template is used only after it has matched this many real teams.
+_TRIALS = 16
+_tried: "weakref.WeakSet[Any]" = weakref.WeakSet()
+
+
+class Casting:
+    """`first` is the first run's lineup. `template`, once it is set, serves under `job.rules`."""
+
+    def __init__(self, job: Job, runs: range, first_team: list[Player]) -> None:
+        self.job, self.first_run, self.lineups = job, runs.start, Lineups()
+        self.game = new_game([job.first_bandit], job.rules, 1)
+        self.template: Lineup | None = None
+        self._mutable: dict[int, Any] = {}
+        self._checked_sharing = False
+        self._seed = run_seeds(job.seed, runs[:1])[1].item()
+        self.first = self._line_up(first_team, job.first_bandit, job.rules, self._seed)
+        self._candidate = self._sealed() if len(runs) > 2 else None
+        self._makers = {_weakly(unwrapped(factory)) for factory in job.factories}
+        self._trials = 1 if all(maker in _tried for maker in self._makers) else _TRIALS
+
+    def for_run(self, run: int, bandit: Bandit, seed: int) -> Lineup | list[Player]:
+        """Return the run's lineup, or its agents if those cannot run compiled."""
+        rules = bandit.rules(self.job.rules.setting, self.job.rules.horizon)
+        usual = rules is self.job.rules or rules == self.job.rules
+        if usual and self.template:
+            return self.template
+        lineup = self.first
+        if run != self.first_run:
+            team = self.job.team(rules, seed)
+            if not can_run(team, rules):
+                self._candidate = None
+                return team
+            lineup = self._line_up(team, bandit, rules, seed)
+        if usual and (sealed := self._candidate):
+            self._trials -= 1
+            if sealed.machine is not lineup.machine or not sealed.image.same_start(
+                lineup.image, seed
+            ):
+                self._candidate = None
+            elif self._trials == 0:
+                self.template = sealed
+                _tried.update(self._makers)
+        return lineup
+
+    def _line_up(self, team: list[Player], bandit: Bandit, rules: Rules, seed: int) -> Lineup:
+        game = self.game if bandit is self.job.first_bandit else new_game([bandit], rules, 1)
+        try:
+            lineup = self.lineups.of(team, rules, game)
+        except CompileError:
+            # Python's own error is the better one, if the code is plainly faulty.
+            self._rehearse(bandit, rules, seed)
+            raise
+        self._check_sharing(lineup)
+        if not lineup.machine.rehearsed:
+            self._rehearse(bandit, rules, seed)
+            lineup.machine.rehearsed = True
+        return lineup
+
+    def _sealed(self) -> Lineup | None:
+        job, before, lineup = self.job, global_generator_states(), None
+        if any(Survey(factory).generators for factory in dict.fromkeys(job.factories)):
+            return None
+        with contextlib.suppress(Exception):
+            if can_run(team := job.team(job.rules, SEALED), job.rules):
+                lineup = self.lineups.of(team, job.rules, self.game)
+        if lineup is None or lineup.image.generators or global_generator_states() != before:
+            return None
+        self._check_sharing(lineup)
+        return lineup
+
+    def _check_sharing(self, lineup: Lineup) -> None:
+        """Compiled runs work on copies, which is right only if what teams share never changes."""
+        if not self._checked_sharing and not self._mutable.keys().isdisjoint(lineup.mutable):
+            self._checked_sharing = True
+            self._rehearse(self.job.first_bandit, self.job.rules, self._seed)
+        self._mutable = lineup.mutable
+
+    def _rehearse(self, bandit: Bandit, rules: Rules, seed: int) -> None:
+        rehearse(self.job, self.lineups, bandit, rules, seed, _REHEARSED_ROUNDS, _REHEARSED_SECONDS)
+
+
+def _weakly(maker: Any) -> Any:
+    """A class or a function can be held weakly. Another callable is tried anew each time."""
+    return maker if hasattr(maker, "__qualname__") else lambda: None

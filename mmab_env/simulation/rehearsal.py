@@ -1,0 +1,141 @@
+"""Plays a team both compiled and interpreted, and refuses any difference but rounding."""
+
+import contextlib
+import copy
+import math
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..bandits import Bandit
+from ..bandits.noise import BLOCK_ROUNDS, fill_rounds
+from ..compiled.errors import CompileError
+from ..core.rules import Rules
+from ..core.seeding import noise_generator
+from ..envs.parallel import BanditEnv
+from .job import Job
+from .lineup import Batch, Lineup, Lineups, new_game
+from .recorders import RegretAndPulls
+
+_NUDGED_COPIES = 24
+
+
+def rehearse(
+    job: Job, lineups: Lineups, bandit: Bandit, rules: Rules, seed: int, rounds: int, seconds: float = math.inf
+) -> None:
+    """Compare up to `rounds` rounds of a team with this `seed`, or as many as `seconds` allow.
+
+    An error of the interpreted team comes first, since it has the traceback.
+    """
+    rounds = min(rounds, rules.horizon)
+    agents, bystanders = job.team(rules, seed), job.team(rules, seed)
+    game = new_game([bandit], rules, 1)
+    compiled: list[list[int]] = []
+    try:
+        untouched = lineups.of(bystanders, rules, game)
+        states = _generator_states(untouched)
+        compiled.extend(_compiled(job, bandit, rules, lineups.of(agents, rules, game), rounds))
+        failure = None
+    except Exception as error:
+        failure = error
+
+    env, history = BanditEnv(bandit, rules.setting, rules.horizon), []
+    env.reset(job.first_seed)
+    names, deadline = env.possible_agents, time.monotonic() + seconds
+    while env.round < rounds and time.monotonic() < deadline:
+        actions = [agent.act() for agent in agents]
+        observations, rewards, *_ = env.step(dict(zip(names, actions, strict=True)))
+        if env.round <= len(compiled) and actions != (other := compiled[env.round - 1]):
+            for player in np.flatnonzero(np.not_equal(actions, other)):
+                own = [(seen[names[player]], paid[names[player]]) for seen, paid in history]
+                if not _rounding_explains(job.team(rules, seed)[player], own, other[player]):
+                    raise CompileError(
+                        f"{type(agents[player]).__name__} plays otherwise when compiled: in round "
+                        f"{env.round}, player_{player} plays arm {actions[player]} interpreted "
+                        f"and arm {other[player]} compiled. Remove @mm.jit to get Python's answer."
+                    )
+            break
+        history.append((copy.deepcopy(observations), rewards))
+        for name, agent in zip(names, agents, strict=True):
+            agent.observe(observations[name], rewards[name])
+    if failure is not None:
+        raise failure from None
+    after = lineups.of(bystanders, rules, game)
+    if (after.image.blocks, _generator_states(after)) != (untouched.image.blocks, states):
+        raise CompileError(
+            f"{type(agents[0]).__name__} changes something that the agents of all runs share, such "
+            "as an argument or a class attribute. Give each agent a copy of its own in __init__."
+        )
+
+
+def _compiled(
+    job: Job, bandit: Bandit, rules: Rules, lineup: Lineup, rounds: int
+) -> Iterator[list[int]]:
+    """Yield each round's actions, and leave the agents' generators as they were."""
+    game, states = new_game([bandit], rules, 1), _generator_states(lineup)
+    draws = game.model.draws
+    noise = np.empty((min(-(-rounds // BLOCK_ROUNDS) * BLOCK_ROUNDS, rules.horizon), 1, draws))
+    fill_rounds(bandit, noise_generator(job.first_seed), noise.reshape(-1), draws)
+    recorder = RegretAndPulls(1, job.rounds, bandit.pulls_shape)
+    stop, actions = np.zeros(1, np.bool_), np.zeros(rules.players, np.int64)
+    try:
+        with contextlib.closing(Batch(lineup, game, recorder, np.zeros(1, np.uint64))) as batch:
+            for played in range(rounds):
+                batch.play(noise[played], played, stop, actions)
+                yield actions.tolist()
+    finally:
+        for (_, rng), state in zip(lineup.image.generators, states, strict=True):
+            rng.bit_generator.state = state
+
+
+def _generator_states(lineup: Lineup) -> list[Any]:
+    return [_plain(rng.bit_generator.state) for _, rng in lineup.image.generators]
+
+
+def _plain(state: Any) -> Any:
+    if isinstance(state, dict):
+        return {name: _plain(value) for name, value in state.items()}
+    return state.tolist() if isinstance(state, np.ndarray) else state
+
+
+def _rounding_explains(agent: Any, history: list[tuple[Any, float]], arm: int) -> bool:
+    """Return whether the agent plays `arm` next once the last bits of its numbers are changed."""
+    rng = np.random.default_rng(0)
+    for observation, reward in history[:-1]:
+        agent.act()
+        agent.observe(observation, reward)
+    if history:
+        agent.act()
+    for _ in range(_NUDGED_COPIES):
+        nudged = _nudged(copy.deepcopy(agent), rng, {id(agent)})
+        # The choice may be made in either method.
+        for observation, reward in history[-1:]:
+            nudged.observe(observation.copy(), reward)
+        if _nudged(nudged, rng, set()).act() == arm:
+            return True
+    return False
+
+
+def _nudged(value: Any, rng: np.random.Generator, seen: set[int]) -> Any:
+    """Whole numbers are left alone, since no rounding has touched them."""
+    if isinstance(value, float | np.floating):
+        return (
+            value
+            if value % 1 == 0
+            else value * (1 + rng.uniform(-64, 64) * np.spacing(type(value)(1)))
+        )
+    if id(value) in seen or isinstance(value, Rules | type):
+        return value
+    seen.add(id(value))
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.flags.writeable:
+        factors = 1 + rng.uniform(-64, 64, value.shape) * np.finfo(value.dtype).eps
+        value *= np.where(value == np.round(value), 1, factors)
+    elif isinstance(value, list):
+        value[:] = [_nudged(item, rng, seen) for item in value]
+    elif isinstance(
+        held := value if isinstance(value, dict) else getattr(value, "__dict__", 0), dict
+    ):
+        held.update({name: _nudged(item, rng, seen) for name, item in held.items()})
+    return value

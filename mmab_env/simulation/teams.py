@@ -1,0 +1,134 @@
+"""A team as the compiled loop plays it. Each player is handed its own view and nothing else.
+
+A team has `choose(t, game)`, which returns the model's joint action, and `observe(t, joint, game)`.
+`committed_until()` is the last round for which it needs neither call, and `last_arm(player)` what
+a player last played.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..core.declarations import jit
+from ..core.joint_agent import JointAgent
+from ..core.observations import Layout, Observation
+from ..core.round import Round
+from ..core.rules import Rules
+
+
+@jit(checks=False)
+class Team:
+    """Any compiled agents, which act and observe as they would in the environment."""
+
+    def __init__(self, groups: Sequence[dict[int, Any]], rules: Rules) -> None:
+        self.players: Players | Nobody = Nobody()
+        for group in groups:
+            self.players = Players(group, rules, self.players)
+        self.actions = [0] * rules.players
+        # One observation serves all players in turn. They get it read-only, and keep only copies.
+        self.observation = Layout.of(rules.arms).blank()
+        self.shown = self.observation.view()
+        self.shown.setflags(write=False)
+
+    def choose(self, t: int, game: Round) -> Any:
+        self.players.act(self.actions)
+        return game.model.locate(self.actions)
+
+    def observe(self, t: int, joint: Any, game: Round) -> None:
+        self.players.observe(game, self.actions, self.observation, self.shown)
+
+    def committed_until(self) -> int:
+        return 0
+
+    def last_arm(self, player: int) -> int:
+        return self.actions[player]
+
+
+@jit(checks=False)
+class Players:
+    """The players whose attributes are of the same kinds, and then the `rest`."""
+
+    own_shapes = True
+
+    def __init__(self, agents: dict[int, Any], rules: Rules, rest: "Players | Nobody") -> None:
+        self.numbers, self.agents, self.rest = list(agents), list(agents.values()), rest
+        self.counts = [rules.arms[player] for player in agents]
+
+    def act(self, actions: list[int]) -> None:
+        for seat in range(len(self.agents)):
+            arm = self.agents[seat].act()
+            if not 0 <= arm < self.counts[seat] or arm != int(arm):
+                raise ValueError("a player's action must be one of its arms, counted from 0")
+            actions[self.numbers[seat]] = int(arm)
+        self.rest.act(actions)
+
+    def observe(self, game: Round, actions: Any, blank: Observation, shown: Observation) -> None:
+        for seat in range(len(self.agents)):
+            player = self.numbers[seat]
+            reward = game.show(blank, player, actions)
+            self.agents[seat].observe(shown, reward)
+            game.exposure.show(blank, player, actions, False)
+        self.rest.observe(game, actions, blank, shown)
+
+
+@jit(checks=False)
+class Nobody:
+    def act(self, actions: Any) -> None:
+        pass
+
+    def observe(self, game: Round, actions: Any, blank: Observation, shown: Observation) -> None:
+        pass
+
+
+@jit(checks=False)
+class JointTeam:
+    """The quick path for one table: joint arms go to and from `JointAgent`s as numbers."""
+
+    def __init__(self, agents: list[JointAgent]) -> None:
+        self.agents = agents
+
+    def choose(self, t: int, game: Round) -> int:
+        joint_arm, agreed = 0, True
+        for player in range(len(self.agents)):
+            chosen = self.agents[player]._decide(t)
+            agreed &= player == 0 or chosen == joint_arm
+            joint_arm = chosen
+        if not agreed:
+            joint_arm = 0
+            for agent in self.agents:
+                joint_arm += agent.own_part(agent._chosen) * agent._stride
+        return joint_arm
+
+    def observe(self, t: int, joint: int, game: Round) -> None:
+        for player in range(len(self.agents)):
+            agent = self.agents[player]
+            known = joint if game.exposure.sees_actions else agent._chosen
+            agent._absorb(t, known, game.reward(player))
+
+    def committed_until(self) -> int:
+        last = self.agents[0]._committed_until
+        for agent in self.agents:
+            last = min(last, agent._committed_until)
+        return last
+
+    def last_arm(self, player: int) -> int:
+        return self.agents[player].own_part(self.agents[player]._chosen)
+
+
+@jit(checks=False)
+class LockStep:
+    """Players who start alike and get the same reward stay alike, so one stands for them all."""
+
+    def __init__(self, agent: JointAgent, rules: Rules) -> None:
+        self.agent, self.strides, self.counts = agent, list(rules.strides), list(rules.arms)
+
+    def choose(self, t: int, game: Round) -> int:
+        return self.agent._decide(t)
+
+    def observe(self, t: int, joint: int, game: Round) -> None:
+        self.agent._absorb(t, joint, game.reward(0))
+
+    def committed_until(self) -> int:
+        return self.agent._committed_until
+
+    def last_arm(self, player: int) -> int:
+        return self.agent._chosen // self.strides[player] % self.counts[player]

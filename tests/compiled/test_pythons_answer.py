@@ -1,0 +1,240 @@
+"""Compiled code gives Python's result or an error, and never another number."""
+
+import math
+import random
+from functools import partial
+
+import numba
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import mmab_env as mm
+from mmab_env.compiled import CompileError
+from mmab_env.compiled.description import Description
+from mmab_env.compiled.machine import machine_for
+from mmab_env.testing import ConformanceError, check_agent
+
+BANDIT = mm.Bernoulli([[0.2, 0.5], [0.4, 0.8]])
+
+
+class Holder:
+    def __init__(self, function):
+        self.function, self.rng = function, np.random.default_rng(0)
+        self.values, self.grid, self.items = np.arange(4.0), np.ones((2, 3)), [1.0, 2.0]
+        self.small = np.full(2, 200, np.uint8)
+
+
+def call(holder, a, b, out):
+    out[0] = holder.function(holder, a, b)
+
+
+def compiled(function, a=0, b=0):
+    """Return `function(holder, a, b)` compiled, for one holder that lasts from call to call."""
+    holder, out = Holder(function), np.zeros(1)
+    machine = machine_for(call, [Description(holder)], (a, b, out))
+    memory = machine.image(0, holder).load()
+
+    def run(a=a, b=b):
+        machine.run(memory.address, a, b, out)
+        return out[0]
+
+    return run
+
+
+def unbound(x, a, b):
+    for i in range(a):
+        last = i
+    return last
+
+
+def late(x, a, b):
+    if a:
+        x.late = 1
+    return x.late
+
+
+@pytest.mark.parametrize(
+    ("function", "a", "b", "error"),
+    [
+        (lambda x, a, b: x.values[a], 4, 0, IndexError),
+        (lambda x, a, b: x.values[a], -5, 0, IndexError),
+        (lambda x, a, b: x.grid[a, b], 0, 3, IndexError),
+        (lambda x, a, b: x.items[a], 2, 0, IndexError),
+        (lambda x, a, b: [1, 2][a], 2, 0, IndexError),
+        (lambda x, a, b: (1, 2)[a], 2, 0, IndexError),
+        (lambda x, a, b: x.values[np.arange(a)].sum(), 5, 0, IndexError),
+        (lambda x, a, b: x.values[np.arange(a) > 0].sum(), 5, 0, IndexError),
+        (lambda x, a, b: a // b, 5, 0, ZeroDivisionError),
+        (lambda x, a, b: a % b, 5, 0, ZeroDivisionError),
+        (lambda x, a, b: 1.0 / b, 5, 0, ZeroDivisionError),
+        (lambda x, a, b: math.log(a), 0, 0, ValueError),
+        (lambda x, a, b: math.sqrt(a), -1, 0, ValueError),
+        (lambda x, a, b: math.exp(a), 1000, 0, ValueError),
+        (lambda x, a, b: a**0.5, -1, 0, ValueError),
+        (lambda x, a, b: a**3, 2_100_000, 0, OverflowError),
+        (lambda x, a, b: a**b, 2, -1, ValueError),
+        (lambda x, a, b: int(a * 1e300), 1, 0, OverflowError),
+        (lambda x, a, b: x.small[0] + x.small[1], 0, 0, OverflowError),
+        (lambda x, a, b: x.rng.beta(a, b), 0, 1, ValueError),
+        (lambda x, a, b: x.rng.integers(a), 0, 0, ValueError),
+        (unbound, 0, 0, UnboundLocalError),
+        (late, 0, 0, AttributeError),
+    ],
+)
+def test_an_error_and_not_a_number(function, a, b, error):
+    with pytest.raises(error):
+        compiled(function)(a, b)
+
+
+WHOLE = st.integers(-5, 70) | st.integers(-(2**63), 2**63 - 1)
+ARITHMETIC = [
+    lambda x, a, b: a + b,
+    lambda x, a, b: a - b,
+    lambda x, a, b: a * b,
+    lambda x, a, b: a // b,
+    lambda x, a, b: a % b,
+    lambda x, a, b: a / b,
+    lambda x, a, b: a**-1,
+    lambda x, a, b: a ** (b % 100),
+    lambda x, a, b: a << b % 100,
+    lambda x, a, b: a >> b % 100,
+    lambda x, a, b: max(a, b / 2, 3),
+    lambda x, a, b: round(a / 2) + math.floor(b / 3),
+]
+
+
+@pytest.mark.parametrize("function", ARITHMETIC, ids=range(len(ARITHMETIC)))
+def test_arithmetic(function):
+    run = compiled(function)
+
+    @settings(max_examples=300)
+    @given(WHOLE, WHOLE)
+    def compare(a, b):
+        try:
+            result = run(a, b)
+        except (ArithmeticError, ValueError):
+            assert max(abs(a), abs(b)) > 9 or 0 in (a, b) or b < 0
+        else:
+            assert result == pytest.approx(function(None, a, b), rel=1e-15)
+
+    compare()
+
+
+DRAWS = [
+    lambda x, a, b: x.rng.random() + x.rng.random(3).sum() + x.rng.uniform(-1, 3),
+    lambda x, a, b: x.rng.integers(7) + x.rng.integers(1) + x.rng.integers(-3, 2**40) / 2**40,
+    lambda x, a, b: x.rng.integers(1, 3, size=(2, 2), endpoint=True)[1, 0],
+    lambda x, a, b: x.rng.standard_normal() + x.rng.normal(x.values, 2)[3],
+    lambda x, a, b: x.rng.beta(0.5, 0.3) + x.rng.beta(1 + x.values, 2 + x.values)[2],
+    lambda x, a, b: x.rng.gamma(0.3, 2) + x.rng.gamma(shape=3) + x.rng.exponential(2),
+    lambda x, a, b: x.rng.binomial(5, 0.3) + x.rng.binomial(500, 0.7) + x.rng.binomial(9, 0.9),
+    lambda x, a, b: x.rng.poisson(3) + x.rng.poisson(300.0),
+    lambda x, a, b: x.rng.choice(5) + x.rng.choice(x.items) + x.rng.choice(4, p=x.values / 6),
+    lambda x, a, b: x.rng.permutation(5)[1] + x.rng.permutation(x.values)[2],
+]
+
+
+@pytest.mark.parametrize("function", DRAWS, ids=range(len(DRAWS)))
+def test_generators_draw_what_numpy_draws(function):
+    run, holder = compiled(function), Holder(function)
+    expected = [function(holder, 0, 0) for _ in range(2000)]
+    np.testing.assert_allclose([run() for _ in range(2000)], expected, rtol=1e-12)
+
+
+def agent_that(act, **attributes):
+    def observe(self, observation, reward):
+        self.t += 1
+
+    return mm.jit(type("Mine", (mm.Agent,), {"act": act, "observe": observe, "t": 0, **attributes}))
+
+
+def cuts_down(self):
+    values = [0, 0]
+    values[1] = 0.5
+    return values.index(max(values))
+
+
+def recursive(self):
+    return self.act() if self.t < 0 else 0
+
+
+@pytest.mark.parametrize(
+    ("act", "construct"),
+    [
+        (lambda self: self.table["a"], "table, which holds a dict"),
+        (lambda self: sum(x for x in (0, 0)), "generator expression"),
+        (lambda self: int(np.einsum("i->", np.zeros(2))), "einsum"),
+        (lambda self: max(range(2), key=lambda arm: arm + self.t), "lambda"),
+        (lambda self: np.argsort(np.zeros(2))[0], "stable"),
+        (lambda self: int(hasattr(self, "x")), "hasattr"),
+        (lambda self: random.randrange(2), "global random generator"),
+        (lambda self: self.private_rng.dirichlet([1, 1]).argmax(), "no dirichlet"),
+        (lambda self: len(str.maketrans("a", "b")), "maketrans"),
+        (cuts_down, "start it from 0.0"),
+        (recursive, "recurse"),
+    ],
+)
+def test_code_that_cannot_compile_is_named_in_a_few_lines(act, construct):
+    with pytest.raises(CompileError, match=construct) as raised:
+        mm.simulate(BANDIT, agent_that(act, table={"a": 0}), horizon=10)
+    lines = str(raised.value).splitlines()
+    line = act.__code__.co_firstlineno + {cuts_down: 2, recursive: 1}.get(act, 0)
+    assert len(lines) == 4
+    assert f'"{__file__}", line {line}' in lines[1]
+
+
+def test_a_plain_fault_has_pythons_own_traceback():
+    with pytest.raises(AttributeError, match="typo") as raised:
+        mm.simulate(BANDIT, agent_that(lambda self: self.typo), horizon=10)
+    assert raised.traceback[-1].name == "<lambda>"
+
+
+def test_an_index_past_the_end_late_in_a_run():
+    agent = agent_that(lambda self: int(self.table[self.t // 1000]), table=np.zeros(2))
+    with pytest.raises(IndexError):
+        mm.simulate(BANDIT, agent, horizon=3000)
+    with pytest.raises(IndexError):
+        check_agent(agent, "symmetric")
+
+
+def two_faced(number):
+    return 0
+
+
+@numba.extending.overload(two_faced)
+def _compiled_face(number):
+    return lambda number: int(number >= 0)
+
+
+def test_a_difference_names_the_round_and_the_player():
+    early = agent_that(lambda self: two_faced(self.t * self.player - 41))
+    for _ in range(2):
+        with pytest.raises(CompileError, match="round 42, player_1 plays arm 0 interpreted"):
+            mm.simulate(BANDIT, early, horizon=100)
+    with pytest.raises(ConformanceError, match="round 3001, player_0"):
+        check_agent(agent_that(lambda self: two_faced(self.t - 3000)), "symmetric")
+
+
+def test_a_difference_in_the_last_bit_is_let_pass():
+    def act(self):
+        return int(self.share + 1e-16 * two_faced(0) > 0.1 * 3)
+
+    assert mm.simulate(BANDIT, agent_that(act, share=0.1 * 3, __init__=init), horizon=9).pulls.any()
+
+
+def init(self, rules, player, seed, shared=None):
+    mm.Agent.__init__(self, rules, player, seed)
+    self.share, self.board = 0.1 * 3, np.zeros(2) if shared is None else shared
+
+
+def test_state_that_teams_share_is_refused_even_by_a_warm_compiler():
+    def act(self):
+        self.board[0] += 1
+        return int(self.board[0] > 5000)
+
+    agent = agent_that(act, __init__=init)
+    mm.simulate(BANDIT, agent, horizon=10, runs=5)
+    with pytest.raises(CompileError, match="that the agents of all runs share"):
+        mm.simulate(BANDIT, partial(agent, shared=np.zeros(2)), horizon=10, runs=5)
