@@ -22,7 +22,7 @@ from workloads import agent_objects, environment_steps, simulation, vector_steps
 import mmab_agents as agents
 import mmab_env as mm
 from mmab_env.cli import app
-from mmab_env.experiments.progress import progress_bar
+from mmab_env.experiments.running.progress import progress_bar
 
 # 8, about 1,000 and 100,000 joint arms, for 1 to 10 players.
 SHAPES = [(8,), (2, 2, 2), (10, 10, 10), (2,) * 10, (10,) * 5]

@@ -1,7 +1,8 @@
 """Cooperative multi-player bandits under information asymmetry."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 from . import problems
 from .bandits import Bandit, Bernoulli, Categorical, Gaussian, Markov, Uniform
@@ -19,20 +20,22 @@ if TYPE_CHECKING:
     from .envs.policy import from_policy
     from .envs.vector import vector_env
     from .experiments import load_results, run_study
+else:
+    # Loaded on first use, to keep the import quick.
+    __getattr__, _, _ = lazy_loader.attach(
+        __name__,
+        ["plots", "testing", "theory"],
+        {
+            "envs.equal_arms": ["equal_arms"],
+            "envs.gym": ["gym_env"],
+            "envs.policy": ["from_policy"],
+            "envs.vector": ["vector_env"],
+            "experiments": ["load_results", "run_study"],
+        },
+    )
 
 parallel_env = BanditEnv
 env = BanditAECEnv
-
-# Loaded on first use, to keep the import quick.
-_LAZY_MODULES = ("plots", "testing", "theory")
-_LAZY_NAMES = {
-    "equal_arms": ".envs.equal_arms",
-    "from_policy": ".envs.policy",
-    "gym_env": ".envs.gym",
-    "load_results": ".experiments",
-    "run_study": ".experiments",
-    "vector_env": ".envs.vector",
-}
 
 __all__ = [
     "SETTINGS",
@@ -59,15 +62,6 @@ __all__ = [
     "theory",
     "vector_env",
 ]
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name in _LAZY_MODULES:
-            return importlib.import_module(f".{name}", __name__)
-        if name in _LAZY_NAMES:
-            return getattr(importlib.import_module(_LAZY_NAMES[name], __name__), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

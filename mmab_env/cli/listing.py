@@ -40,7 +40,7 @@ def _groups() -> dict[str, dict[str, tuple[str, str]]]:
     """Return the usage and the description of each name, by group."""
     from .. import theory
     from ..core.rules import SETTINGS, Rules
-    from ..experiments import catalogue
+    from ..experiments.study import catalogue
 
     def describe(name: str, target: Any, parameters: catalogue.Parameters) -> tuple[str, str]:
         listed = ", ".join(

@@ -11,7 +11,7 @@ import typer
 
 if TYPE_CHECKING:
     from ..experiments import Results
-    from ..experiments.report import Report
+    from ..experiments.storing.report import Report
 
 _MOST_PRINTED_ROWS = 200
 
@@ -50,7 +50,7 @@ def report(
     ] = None,
 ) -> None:
     """Redraw the tables and figures from stored results."""
-    from ..experiments.report import PLOTS
+    from ..experiments.storing.report import PLOTS
 
     results = _selected(folder, where)
     written = results.report(

@@ -117,8 +117,11 @@ def entry(flag: str, text: str) -> dict[str, Any]:
         keys = {keyword.arg: _value(keyword.value) for keyword in call.keywords}
         if None in keys or "name" in keys or len(keys) < len(call.keywords):
             raise SyntaxError
-    except SyntaxError:
-        raise ValueError(f"{flag} {text}: expected a name, or name(key=value, ...)") from None
+    except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError):
+        raise ValueError(
+            f"{flag} {text}: expected a name, or name(key=value, ...). A value is a number, a "
+            "word, text in quotes, a [list] or a {key: value} table."
+        ) from None
     return {"name": name.strip(), **{str(key): value for key, value in keys.items()}}
 
 
@@ -130,7 +133,8 @@ def _value(node: ast.expr | None) -> Any:
     if isinstance(node, ast.Name | ast.Attribute):
         word = ast.unparse(node)
         return _WORDS.get(word.lower(), word)
-    try:
-        return ast.literal_eval(node or "")
-    except ValueError:
-        raise SyntaxError from None
+    value = ast.literal_eval(node or "")
+    # A study file could hold no set, bytes or complex number either.
+    if not isinstance(value, str | int | float | None):
+        raise SyntaxError
+    return value

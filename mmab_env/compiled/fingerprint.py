@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.identity import GENERATORS, digest, nested_code
+from ..core.bytecode import nested_code
+from ..core.identity import GENERATORS, digest
 from ..core.origins import is_built_in, package_of
 
 # Numba has its own versions of these libraries' functions.

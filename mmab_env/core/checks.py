@@ -9,10 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import memory
+
 Floats = NDArray[np.float64]
 
 # The abstract class alone would do, but is ten times slower to test.
 _REAL = (int, float, numbers.Real)
+# Looking up the limits would take longer than a job of so few bytes.
+_SURELY_FITS = 2**22
 
 
 def whole_number(name: str, value: Any, least: int = 1, most: int = 2**53) -> int:
@@ -29,11 +33,18 @@ def whole_number(name: str, value: Any, least: int = 1, most: int = 2**53) -> in
 
 def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
     """Return `value` as a finite float in [least, most]."""
-    if isinstance(value, bool) or not isinstance(value, _REAL) or not math.isfinite(value):
+    if isinstance(value, bool) or not isinstance(value, _REAL) or not _is_finite(value):
         raise ValueError(f"{name} must be a finite number, not {value!r}")
     if not least <= float(value) <= most:
         raise ValueError(f"{name} must lie in [{least:g}, {most:g}], not {value!r}")
     return float(value)
+
+
+def _is_finite(value: Any) -> bool:
+    try:
+        return math.isfinite(value)
+    except OverflowError:
+        return False
 
 
 def positive(name: str, value: Any, most: float = math.inf) -> float:
@@ -56,11 +67,8 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
 
 def fits_in_memory(what: str, size: float, advice: str) -> None:
     """Refuse a job of `size` bytes before anything is allocated for it."""
-    import psutil
-
-    total = psutil.virtual_memory().total
-    if size > 0.8 * total:
+    if size > _SURELY_FITS and size > (room := memory.room()):
         raise ValueError(
-            f"{what} needs about {size / 2**30:,.1f} GiB of memory, and this machine has "
-            f"{total / 2**30:,.1f} GiB. {advice}"
+            f"{what} needs about {size / 2**30:,.2f} GiB of memory, and this process has room "
+            f"for {room / 2**30:,.2f} GiB. {advice}"
         )

@@ -1,87 +1,91 @@
 """Identifies code by a walk through all the code and data that it reaches.
 
-The compiler names its cache entries with these digests, and studies their stored runs. A digest
-holds from one process to the next.
+The compiler names its cache entries with these digests, studies their stored runs, and workers
+check with them that they run what they were sent. A digest holds from one process to the next.
 """
 
-import contextlib
 import copyreg
-import dis
 import functools
+import gc
 import hashlib
-import importlib
 import importlib.util
-import io
 import logging
 import operator
+import os
 import random
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from types import BuiltinFunctionType, CodeType, FunctionType, GenericAlias, ModuleType, UnionType
+from types import BuiltinFunctionType, FunctionType, GenericAlias, ModuleType, UnionType
 from typing import Any
 
 import numpy as np
 
+from .bytecode import Import, nested_code, outline
+from .files import checksum
 from .origins import OUR_PACKAGES, is_users, package_of, unwrapped
 
 DIGEST_LENGTH = 20
-# A string that names such a file stands for its contents too.
-_DATA_FILES = (".ckpt", ".npy", ".npz", ".onnx", ".pkl", ".pt", ".pth", ".safetensors", ".zip")
-# Python keeps these in a class for its own use, and fills some in only when first asked.
-_BOOKKEEPING = {
-    *("__abstractmethods__", "__annotate_func__", "__annotations__", "__annotations_cache__"),
-    *("__dataclass_fields__", "__dataclass_params__", "__dict__", "__doc__", "__firstlineno__"),
-    *("__module__", "__slotnames__", "__weakref__", "_abc_impl"),
-}
-
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+LOCKS = (type(threading.Lock()), type(threading.RLock()))
+
+# A string that names such a file stands for its contents too.
+_DATA_FILES = (
+    *(".arrow", ".ckpt", ".feather", ".h5", ".hdf5", ".keras", ".npy", ".npz", ".onnx"),
+    *(".parquet", ".pkl", ".pt", ".pth", ".safetensors", ".zip"),
+)
+# Python and pydantic derive these from the rest of a class, some only when first asked.
+_BOOKKEEPING = (
+    *("__abstractmethods__", "__annotate_func__", "__annotations", "__dataclass_", "__dict__"),
+    *("__doc__", "__firstlineno__", "__module__", "__pydantic_", "__signature__"),
+    *("__slotnames__", "__static_attributes__", "__weakref__", "_abc_impl"),
+)
+_SCALARS = (bool, int, float, complex, bytes)
 _UNCHANGING = (BuiltinFunctionType, GenericAlias, UnionType)
-
-_Import = tuple[str, tuple[str, ...] | None]
-
-
-def digest(value: Any, modules: set[str]) -> str:
-    """Digest a learner or a problem for a study, and add the `modules` that it reaches.
-
-    Installed libraries count by name and version, except for the one that defines `value`.
-    """
-    survey = Survey(value, ("mmab_agents",))
-    modules |= survey.modules
-    if survey.shared_generators:
-        raise ValueError(
-            f"{survey.shared_generators[0]} draws from a random generator that all runs share, so "
-            "they would be neither independent nor repeatable. Draw from the agent's "
-            "private_rng or shared_rng, or in a problem from its argument `rng`."
-        )
-    return survey.digest
 
 
 class Survey:
     """All that `value` reaches. Comments, docstrings and the rest of a file do not count.
 
-    The walk enters the user's code, the library that defines `value`, and those of our modules
-    whose names start with one of `ours`.
+    The walk enters the user's code, the library that defines `value` or each item of a tuple,
+    and those of our modules whose names start with one of `ours`. Other libraries count by name
+    and version, and by what the user has patched into them.
 
     Attributes:
         digest: Changes whenever anything that was reached does.
         modules: The modules that the walk entered.
+        imported: Those of them that a function imports as it runs.
+        outside: The classes and functions that count only by name.
         generators: Every random generator that was reached.
         shared_generators: The functions and classes that hold one outside any instance.
+        caches: The user's functions under `functools.cache`. What they hold does not count.
+        complete: False if something was out of sight: a cache, a module that is imported by a
+            computed name, or an object that does not show its state.
     """
 
     def __init__(self, value: Any, ours: tuple[str, ...] = ()) -> None:
-        home = package_of(str(getattr(unwrapped(value), "__module__", "")))
-        self.ours, self.home = ours, {home} - {*OUR_PACKAGES, "numpy", *sys.stdlib_module_names}
+        roots = value if type(value) is tuple else (value,)
+        homes = {package_of(str(getattr(unwrapped(root), "__module__", ""))) for root in roots}
+        self.ours, self.home = ours, homes - {*OUR_PACKAGES, "numpy", *sys.stdlib_module_names}
         self.modules: set[str] = set()
+        self.imported: set[str] = set()
+        self.outside: list[Any] = []
         self.shared_generators: list[str] = []
+        self.caches: list[Any] = []
+        self.complete = True
         self.hash = hashlib.sha256()
         # The objects are kept, so that none of their ids is used again.
         self.seen: dict[Any, tuple[int, Any]] = {}
         self._entries: list[tuple[Mapping[str, Any], str, Any]] = []
         self._watched: list[tuple[Callable[[], Iterable[Any]], tuple[Any, ...]]] = []
         self._can_recheck = True
-        self.visit(value)
+        try:
+            self.visit(value)
+        except RecursionError:
+            # What is too deep to walk is never taken for something seen before.
+            self.note(os.urandom(16))
+            self.complete = self._can_recheck = False
         self.digest = self.hash.hexdigest()[:DIGEST_LENGTH]
         self.generators = [item for _, item in self.seen.values() if isinstance(item, GENERATORS)]
 
@@ -100,8 +104,7 @@ class Survey:
         self._watched.append((look, tuple(look())))
 
     def entries(self, namespace: Mapping[str, Any], names: Any) -> tuple[tuple[str, Any], ...]:
-        places = ("__file__", "__name__")
-        found = tuple((x, namespace[x]) for x in names if x in namespace and x not in places)
+        found = tuple((name, namespace[name]) for name in names if name in namespace)
         self._entries += [(namespace, name, value) for name, value in found]
         return found
 
@@ -112,20 +115,19 @@ class Survey:
         """`names` are those that the code at hand could look up in a module."""
         kind = type(value)
         if kind is str or isinstance(value, Path):
-            self.note(str(value), _file_contents(str(value)))
-        elif value is None or value is ... or kind in (bool, int, float, complex, bytes):
+            self.note(str(value), _data_in(str(value)))
+        elif value is None or value is ... or kind in _SCALARS:
             self.note(value)
         elif kind is tuple:
             self.note("tuple", len(value))
             for item in value:
                 self.visit(item, names)
-        elif isinstance(value, set | frozenset):
-            self.note("set", sorted(Survey(item, self.ours).digest for item in value))
-            self.watch(value.__iter__)
         elif isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
             self.note(str(value.dtype), value.shape)
             self.hash.update(value.tobytes())
             self._can_recheck &= not (isinstance(value, np.ndarray) and value.flags.writeable)
+            if kind is not np.ndarray:
+                self.visit(getattr(value, "mask", None))
         elif (key := (id(value), names if isinstance(value, ModuleType) else ())) in self.seen:
             self.note("again", self.seen[key][0])
         else:
@@ -139,47 +141,88 @@ class Survey:
         if type(value) is dict:
             self.watch(lambda: (*value, *value.values()))
             return "dict", *value.items()
+        if isinstance(value, set | frozenset):
+            self.watch(value.__iter__)
+            return "set", *sorted(value, key=repr)
         if isinstance(value, ModuleType):
-            if self.follows(value.__name__):
-                # Code may pass a module on, so all of it counts. Submodules come and go with
-                # other imports, and count only if they are named.
-                own = {x for x, item in vars(value).items() if not isinstance(item, ModuleType)}
-                if package_of(value.__name__) in OUR_PACKAGES:
-                    own = set()
-                return self.entries(vars(value), sorted(x for x in {*own, *names} if x[:2] != "__"))
-            return _library_name(value.__name__, "")
+            return self.module_parts(value, names)
         if isinstance(value, type):
-            if not self.follows(value.__module__):
-                return _library_name(value.__module__, value.__qualname__)
-            self.watch(vars(value).keys)
-            members = self.entries(vars(value), sorted(vars(value).keys() - _BOOKKEEPING))
-            self.note_generators(value, [member for _, member in members])
-            return type(value), value.__bases__, members
+            return self.class_parts(value)
         if isinstance(value, FunctionType):
             return self.function_parts(value)
         return self.object_parts(value)
 
+    def module_parts(self, module: ModuleType, names: tuple[str, ...]) -> Any:
+        members, package = vars(module), package_of(module.__name__)
+        if not self.follows(module.__name__):
+            # Other members of a library may appear only when first used.
+            named = [x for x in names if x in members and x[:2] != "__"]
+            kept = [
+                x
+                for x in named
+                if type(members[x]) in _SCALARS
+                or _is_users_function(members[x])
+                or package == "mmab_agents"
+            ]
+            return _library_name(module.__name__, ""), self.entries(members, kept)
+        # Code may pass a module on, so all of it counts. Submodules come and go with other
+        # imports, and count only if they are named.
+        own = {x for x, item in members.items() if not isinstance(item, ModuleType)}
+        counted = {*names} if package in OUR_PACKAGES else {*own, *names}
+        return self.entries(members, sorted(x for x in counted if x[:2] != "__"))
+
+    def class_parts(self, kind: type) -> Any:
+        if not self.follows(kind.__module__):
+            self.outside.append(kind)
+            patches = [
+                self.entries(
+                    vars(base), [x for x, item in vars(base).items() if _is_users_function(item)]
+                )
+                for base in kind.__mro__[:-1]
+            ]
+            return _library_name(kind.__module__, kind.__qualname__), *filter(None, patches)
+        self.watch(vars(kind).keys)
+        counted = (
+            name
+            for name in vars(kind)
+            if name == "__pydantic_fields__" or not name.startswith(_BOOKKEEPING)
+        )
+        members = self.entries(vars(kind), sorted(counted))
+        self.note_generators(kind, [member for _, member in members])
+        return kind.__name__, type(kind), kind.__bases__, members
+
     def function_parts(self, function: FunctionType) -> Any:
         # A decorator copies `__module__`, but the globals show where the code is from.
-        module = function.__globals__.get("__name__") or ""
+        space = function.__globals__
+        module = space.get("__name__") or ""
         cells = tuple(_contents(cell) for cell in function.__closure__ or ())
         if cells:
             self.watch(lambda: map(_contents, function.__closure__ or ()))
         if not self.follows(module):
+            self.outside.append(function)
+            self.complete &= function is not importlib.import_module
             return _library_name(module, function.__qualname__), cells
         self.watch(lambda: (function.__code__, function.__defaults__, function.__kwdefaults__))
         codes = list(nested_code(function.__code__))
         names = tuple(sorted({name for code in codes for name in code.co_names}))
+        self.complete &= {"import_module", "__import__"}.isdisjoint(names)
         for code in codes:
-            self.note(code.co_argcount, code.co_kwonlyargcount, code.co_varnames, code.co_names)
-            self.note(code.co_code, code.co_exceptiontable)
-            constants = (x for x in code.co_consts if not isinstance(x, CodeType))
-            self.visit(tuple(None if x is function.__doc__ else x for x in constants))
-            read, imported = _references(code)
-            used = self.entries(function.__globals__, read)
+            steps, constants, read, imported = outline(code)
+            self.note(steps)
+            self.visit(constants)
+            texts = [constant for constant in constants if type(constant) is str]
+            if not {"environ", "getenv"}.isdisjoint(names):
+                self.note([os.environ.get(text) for text in texts if text.isidentifier()])
+                self._can_recheck = False
+            if "__file__" in read:
+                # The module's name stands for its place, so that a project can be moved.
+                folder = Path(space.get("__file__", "")).parent
+                self.note(module, [_data_in(str(folder / text)) for text in texts])
+            if not {"eval", "exec", "globals"}.isdisjoint(read):
+                read = tuple(sorted(name for name in space if name[:2] != "__"))
+            used = self.entries(space, (name for name in read if name != "__file__"))
             self.note_generators(function, [*cells, *(value for _, value in used)])
-            package = function.__globals__.get("__package__")
-            self.visit((used, tuple(self.imports(imported, package))), names)
+            self.visit((used, tuple(self.imports(imported, space.get("__package__")))), names)
         self.visit(cells, names)
         return function.__defaults__, function.__kwdefaults__, *vars(function).items()
 
@@ -188,35 +231,44 @@ class Survey:
             return value.fget, value.fset
         if isinstance(value, functools.cached_property):
             return value.func
-        if isinstance(value, io.IOBase | logging.Logger):
+        # Their states are the process's, and say nothing of the code that uses them.
+        if isinstance(value, (*LOCKS, logging.Logger, type(os.environ))) or is_global(value):
             return type(value)
         # Static and class methods, cached functions and Numba's functions wrap a plain one.
         may_wrap = callable(value) or isinstance(value, classmethod)
         if may_wrap and isinstance(wrapped := getattr(value, "__wrapped__", None), FunctionType):
-            # An object that wraps a function may also hold settings of its own.
-            own = vars(value) if self.follows(type(value).__module__) else None
-            if hasattr(value, "targetoptions"):
-                own = {"numba": _numba_settings(value)}
-            return type(value), wrapped, getattr(value, "__self__", None), own
+            return type(value), wrapped, getattr(value, "__self__", None), self.settings(value)
         try:
-            reducer = copyreg.dispatch_table.get(type(value))
-            state = reducer(value) if reducer else value.__reduce_ex__(4)
-        except (TypeError, ValueError, RuntimeError):
-            # A lock or a connection has no state to compare.
+            state = _reduced(value)
+        except Exception:
+            self.complete = False
             return type(value)
-        if isinstance(state, str):
-            return state
         # Unless it is a function or a constant of a library, its state may change unnoticed.
-        self._can_recheck &= isinstance(value, _UNCHANGING)
-        return tuple(tuple(part) if isinstance(part, Iterator) else part for part in state)
+        self._can_recheck &= isinstance(state, str) or isinstance(value, _UNCHANGING)
+        return state
 
-    def imports(self, imported: list[_Import], package: str | None) -> Iterator[ModuleType | str]:
+    def settings(self, wrapper: Any) -> Any:
+        """Return what an object that wraps a function holds besides."""
+        if hasattr(wrapper, "targetoptions"):
+            # A function under `njit` has options, and perhaps signatures that are all it accepts.
+            fixed = () if getattr(wrapper, "_can_compile", True) else wrapper.nopython_signatures
+            return repr((wrapper.targetoptions, getattr(wrapper, "locals", None), fixed))
+        if hasattr(wrapper, "cache_clear") and _is_users_function(wrapper.__wrapped__):
+            self.caches.append(wrapper)
+            self.complete = False
+            held = gc.get_referents(wrapper)
+            held += [item for part in held if type(part) is dict for item in part.values()]
+            return tuple(item for item in held if isinstance(item, GENERATORS))
+        return vars(wrapper) if self.follows(type(wrapper).__module__) else None
+
+    def imports(self, imported: Iterable[Import], package: str | None) -> Iterator[Any]:
         """Yield the user's modules among those that a function imports as it runs."""
         for relative_name, members in imported:
             try:
                 name = importlib.util.resolve_name(relative_name, package)
                 if self.follows(name):
                     yield __import__(name, fromlist=members or ["__name__"])
+                    self.imported.add(name)
             except Exception:
                 # If the import is needed, the run will report it.
                 yield "failed"
@@ -235,44 +287,68 @@ class Survey:
         return followed
 
 
-def nested_code(code: CodeType) -> Iterator[CodeType]:
-    """Yield `code` and that of every function defined inside it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from nested_code(constant)
+def text_digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
-@functools.lru_cache(maxsize=1024)
-def _references(code: CodeType) -> tuple[list[str], list[_Import]]:
-    """Return the globals that `code` reads, and the modules and members that it imports."""
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    read = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-    return sorted(read), [
-        ("." * level.argval + step.argval, members.argval)
-        for level, members, step in zip(steps, steps[1:], steps[2:], strict=False)
-        if step.opname == "IMPORT_NAME"
-    ]
+def digest(value: Any, modules: set[str]) -> str:
+    return Survey(value, ("mmab_agents",)).digest
 
 
-def _numba_settings(function: Any) -> str:
-    """A function under `njit` also has options, and perhaps signatures that are all it accepts."""
-    declared = () if getattr(function, "_can_compile", True) else function.nopython_signatures
-    return repr((function.targetoptions, getattr(function, "locals", None), declared))
+def global_generator(library: str) -> Any:
+    """Return the generator behind the functions of "numpy.random" or "random"."""
+    return importlib.import_module(library).random.__self__
 
 
-def _file_contents(name: str) -> str:
-    if name.lower().endswith(_DATA_FILES):
-        with contextlib.suppress(OSError, ValueError), Path(name).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    return ""
+def is_global(value: Any) -> bool:
+    return isinstance(value, GENERATORS) and any(
+        value is global_generator(library) for library in ("numpy.random", "random")
+    )
+
+
+def _reduced(value: Any) -> Any:
+    """Return an object's state as `pickle` sees it, less what differs between equal objects."""
+    kind = type(value)
+    if hasattr(kind, "__dlpack__") and hasattr(kind, "detach"):
+        # PyTorch pickles a tensor under its address.
+        plain = value.detach().cpu()
+        return str(value.dtype), (plain.float() if "bfloat" in str(value.dtype) else plain).numpy()
+    reducer = copyreg.dispatch_table.get(kind)
+    state = reducer(value) if reducer else value.__reduce_ex__(4)
+    if isinstance(state, str):
+        return state
+    parts = [tuple(part) if isinstance(part, Iterator) else part for part in state]
+    if len(parts) > 2 and type(parts[2]) is dict:
+        # Whether a library has yet worked out a cached property makes no difference.
+        parts[2] = tuple(
+            (name, item)
+            for name, item in parts[2].items()
+            if not isinstance(lazy := getattr(kind, str(name), None), functools.cached_property)
+            or _is_users_function(lazy.func)
+        )
+    return tuple(parts)
+
+
+def _is_users_function(value: Any) -> bool:
+    """Return whether `value` is a function of the user's, wherever it has been put."""
+    function = value.__func__ if isinstance(value, staticmethod | classmethod) else value
+    if not isinstance(function, FunctionType):
+        return False
+    # Code that a library generates has globals of its own, which belong to no module.
+    module = function.__globals__.get("__name__")
+    has_home = module == "__main__" or "__file__" in function.__globals__
+    return has_home and is_users(str(module))
+
+
+def _data_in(name: str) -> str:
+    return checksum(name) if name.lower().endswith(_DATA_FILES) else ""
 
 
 def _library_name(module: str, name: str) -> tuple[str, str, str]:
     package = package_of(module)
     version = getattr(sys.modules.get(package), "__version__", "")
-    # `simulator_digest` covers these two.
-    return module, name, "" if package in ("numpy", "mmab_env") else str(version)
+    # The simulator's version covers these.
+    return module, name, "" if package in ("numpy", *OUR_PACKAGES) else str(version)
 
 
 def _contents(cell: Any) -> Any:

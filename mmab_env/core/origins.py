@@ -6,6 +6,7 @@ import site
 import sys
 import sysconfig
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 OUR_PACKAGES = ("mmab_env", "mmab_agents")
@@ -28,17 +29,36 @@ def is_users(module: str) -> bool:
         # Code from `exec` or `runpy`, or a module that has since been unloaded.
         return True
     files = [spec.origin] if spec.has_location else spec.submodule_search_locations or []
-    return any(not _is_installed(str(file)) for file in files)
+    return any(not is_installed(str(file)) for file in files)
 
 
 @functools.cache
-def _is_installed(file: str) -> bool:
+def is_installed(file: str) -> bool:
     folders = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib")]
     folders += [*site.getsitepackages(), site.getusersitepackages()]
     path = Path(file).resolve()
     return "site-packages" in path.parts or any(
         path.is_relative_to(Path(folder).resolve()) for folder in folders
     )
+
+
+def users_modules() -> dict[str, ModuleType]:
+    """Return the user's modules that are loaded, less the main one and any that are compiled."""
+    loaded = sys.modules.copy()
+    packages = set(filter(is_users, loaded.keys() & map(package_of, loaded)))
+    packages -= {"__main__", "__mp_main__"}
+    return {
+        name: module
+        for name, module in loaded.items()
+        if package_of(name) in packages and is_source(module)
+    }
+
+
+def is_source(module: object) -> bool:
+    """Return whether a module is written in Python, as a file or a folder of them."""
+    members = vars(module) if isinstance(module, ModuleType) else {}
+    file = members.get("__file__")
+    return str(file).endswith(".py") if file else "__path__" in members
 
 
 def is_built_in(function: Any) -> bool:

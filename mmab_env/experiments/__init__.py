@@ -1,29 +1,26 @@
 """Studies: from an experiment file to stored results, tables and figures."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from .errors import LearnersFailed, StudyError
+import lazy_loader
+
+from ..analysis.statistics import Estimate, Summary, summarise
+from ..analysis.tables import Table, regret_table
+from .cells import Cell
+from .errors import StudyError
 
 if TYPE_CHECKING:
-    from .cells import Cell
-    from .results import Results, load_results
-    from .run import run_study
-    from .statistics import Estimate, Summary, summarise
-    from .tables import Table, regret_table
-
-# Loaded on first use: workers and `mmab --help` need none of the libraries behind them.
-_HOMES = {
-    "Cell": ".cells",
-    "Estimate": ".statistics",
-    "Results": ".results",
-    "Summary": ".statistics",
-    "Table": ".tables",
-    "load_results": ".results",
-    "regret_table": ".tables",
-    "run_study": ".run",
-    "summarise": ".statistics",
-}
+    from .running.run import LearnersFailed, run_study
+    from .storing.results import Results, load_results
+else:
+    # Loaded on first use: workers and `mmab --help` need none of the libraries behind them.
+    __getattr__, _, _ = lazy_loader.attach(
+        __name__,
+        submod_attrs={
+            "running.run": ["LearnersFailed", "run_study"],
+            "storing.results": ["Results", "load_results"],
+        },
+    )
 
 __all__ = [
     "Cell",
@@ -38,10 +35,3 @@ __all__ = [
     "run_study",
     "summarise",
 ]
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(_HOMES[name], __name__), name)

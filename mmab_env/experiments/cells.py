@@ -1,9 +1,18 @@
 """A cell is one learner on one problem, in one setting and at one horizon."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..bandits import Problem
+from ..core.agent import AgentFactory
 from .names import titled
+
+# The problem, learner, setting, horizon, seed and checkpoints that a cell gives to `simulate`.
+Game = tuple[Problem, AgentFactory, str, int, int, int | list[int]]
+# The checksum of each file that some runs read, by its path. It is empty for a missing file.
+Files = dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,8 +24,8 @@ class Cell:
         problem_sweep: The values of its swept parameters.
         learner: The learner's label.
         learner_sweep: The values of its swept parameters.
-        key: A digest of all that decides the outcome of each run. Stored runs are filed under it.
-        problem_digest: The problem's share of `key`.
+        key: What its runs are filed under: one of its `generations`.
+        problem_digest: The problem's share of `digest`.
         learner_digest: The learner's share.
     """
 
@@ -30,6 +39,16 @@ class Cell:
     key: str
     problem_digest: str
     learner_digest: str
+
+    @property
+    def digest(self) -> str:
+        """A digest of the code and the arguments that decide the outcome of each run."""
+        return self.key.partition("-")[0]
+
+    def generations(self) -> Iterator[str]:
+        """Yield the keys for this digest. It takes another when something else changes its runs."""
+        yield self.digest
+        yield from (f"{self.digest}-{number}" for number in itertools.count(2))
 
     @property
     def scenario(self) -> str:

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from ..analysis.statistics import CONFIDENCE, deviation, margin
 from ..core.checks import one_of
-from ..experiments.statistics import CONFIDENCE, deviation, margin
 from ..simulation.result import Counts
 from . import style
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..core.checks import one_of
-from ..experiments.files import FIGURE_FORMATS, atomic
+from ..core.files import FIGURE_FORMATS, atomic
 from .style import SIZE
 
 FORMATS = FIGURE_FORMATS

@@ -31,19 +31,20 @@ def pulls(results: style.Labelled, ax: Axes | None = None, *, title: str | None 
 
     ax = style.prepared(ax, title, "joint arm (numbers in the cells: % of rounds)", "")
     ax.imshow(shares, "cividis", vmin=0, vmax=100, aspect="auto", interpolation="none")
-    narrow = len(names) > 10
+    narrow, ((tiny,), options) = len(names) > 10, style.as_typed("<0.1")
     for row, column in np.ndindex(shares.shape):
         share = shares[row, column]
         ax.text(
             column,
             row,
-            f"{share:.1f}" if share >= 0.05 or share == 0 else "<0.1",
+            f"{share:.1f}" if share >= 0.05 or share == 0 else tiny,
             color="black" if share > 55 else "white",
             fontsize="x-small" if narrow else "small",
             rotation=90 * narrow,
             ha="center",
             va="center",
             in_layout=False,
+            **options,
         )
     ax.set_xticks(range(len(names)), names, rotation=90 * narrow, fontsize="small")
     style.label_rows(ax, list(results))

@@ -1,25 +1,29 @@
 """What all plots share: colours, plain text, axes and legends."""
 
+import re
 import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogFormatter, NullFormatter
 
+from ..analysis import latex
 from ..simulation import Result
 
 # Okabe and Ito's palette, with its faint yellow left out.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES = ("-", "--", "-.", ":")
 SIZE = (6.4, 4.0)
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 Labelled = Result | Mapping[str, Result]
 
 _TITLE_WIDTH, _SHORT_LABEL = 70, 10
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# TeX's fonts keep other glyphs at the places of these, and of all beyond ASCII.
+_NOT_IN_TEX_FONTS = re.compile(r'[_<>\\{}|"]|[^\n -~]')
 
 
 def labelled(results: Labelled) -> Mapping[str, Result]:
@@ -35,25 +39,41 @@ def labelled(results: Labelled) -> Mapping[str, Result]:
     return results
 
 
+def as_typed(*texts: str) -> tuple[list[str], dict[str, Any]]:
+    """Return the strings and the options that draw these texts literally, in any style."""
+    if rcParams["text.usetex"] and all(map(latex.can_typeset, texts)):
+        return ["\n".join(map(latex.escaped, text.split("\n"))) for text in texts], {}
+    families = list(rcParams["font.family"])
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    if re.fullmatch(r"cm[a-z]+10", font.family_name) and _NOT_IN_TEX_FONTS.search("".join(texts)):
+        families = ["STIXGeneral"]
+    # The last is Matplotlib's own, and supplies the glyphs that the others lack.
+    families.append("DejaVu Sans")
+    return list(texts), {"parse_math": False, "usetex": False, "fontfamily": families}
+
+
+def write(place: Text, text: str) -> None:
+    (string,), options = as_typed(text)
+    place.set(text=string, **options)
+
+
 def prepared(ax: Axes | None, title: str | None, x_label: str, y_label: str) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 
         _, ax = pyplot.subplots(figsize=SIZE, layout="constrained")
     if title:
-        ax.set_title(
-            "\n".join(textwrap.fill(line, _TITLE_WIDTH) for line in title.splitlines()),
-            fontsize="medium",
-            **PLAIN,
-        )
-    ax.set_xlabel(x_label, **PLAIN)
-    ax.set_ylabel(y_label, **PLAIN)
+        wrapped = "\n".join(textwrap.fill(line, _TITLE_WIDTH) for line in title.splitlines())
+        write(ax.set_title("", fontsize="medium"), wrapped)
+    write(ax.xaxis.label, x_label)
+    write(ax.yaxis.label, y_label)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 
 
 def label_rows(ax: Axes, labels: list[str]) -> None:
-    ax.set_yticks(range(len(labels)), labels, **PLAIN)
+    strings, options = as_typed(*labels)
+    ax.set_yticks(range(len(labels)), strings, **options)
     # Long labels push the axes to the right, where a centred title would leave the figure.
     if max(map(len, labels)) > _SHORT_LABEL:
         ax.title.set(x=1, horizontalalignment="right")
@@ -91,12 +111,14 @@ def legend(ax: Axes, title: str | None = None) -> None:
         frameon=False,
         **(outside | {"ncols": 1 + len(lines) // 20} if len(lines) > 8 else {}),
     )
-    for text, line in zip(box.get_texts(), lines, strict=True):
-        text.set(text=line.get_label(), **PLAIN)
+    write(box.get_title(), title or "")
+    labels, options = as_typed(*(str(line.get_label()) for line in lines))
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set(text=label, **options)
 
 
 class _Powers(LogFormatter):
-    """Writes 10⁵ without the mathematics parser, which takes longer to load than a plot to draw."""
+    """Writes large and small numbers as powers of ten, and the rest as they are typed."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         if not super().__call__(x, pos):
@@ -104,8 +126,9 @@ class _Powers(LogFormatter):
         digits, exponent = f"{x:e}".split("e")
         if abs(int(exponent)) < 3:
             return f"{x:g}"
-        power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
-        return power if float(digits) == 1 else f"{float(digits):g}×{power}"
+        factor = "" if float(digits) == 1 else rf"{float(digits):g}{{\times}}"
+        # Mathematics, since many fonts have no superscript digits. LaTeX reads it too.
+        return rf"$\mathdefault{{{factor}10^{{{int(exponent)}}}}}$"
 
 
 def number_axis(axis: Axis, log: bool) -> None:

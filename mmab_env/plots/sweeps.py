@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..experiments.statistics import CONFIDENCE, Estimate, estimate
+from ..analysis.statistics import CONFIDENCE, Estimate, estimate
 from ..simulation import Result
 from . import style
 
@@ -57,7 +57,8 @@ def sweep(
             ax.locator_params("x", integer=all(value % 1 == 0 for value in values))
     else:
         slant: dict[str, Any] = {"rotation": 20, "ha": "right"} if len(values) > 3 else {}
-        ax.set_xticks(range(len(values)), list(map(str, values)), **slant, **style.PLAIN)
+        words, options = style.as_typed(*map(str, values))
+        ax.set_xticks(range(len(values)), words, **slant, **options)
         ax.set_xlim(-0.5, len(values) - 0.5)
     style.number_axis(ax.yaxis, log_y)
     ax.grid(alpha=0.25)

@@ -1,22 +1,24 @@
 """What a named study consists of, and how one is run and written."""
 
+import contextlib
 import csv
 import functools
 import io
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import plots
+from ..analysis.statistics import deviation
+from ..analysis.tables import Table, regret_table
 from ..bandits import Problem
 from ..core.agent import AgentFactory
-from ..experiments.files import write_text
-from ..experiments.progress import progress_bar
-from ..experiments.statistics import deviation
-from ..experiments.tables import Table, regret_table
-from ..simulation import Result, simulate
+from ..core.files import write_text
+from ..experiments.running.run import computed
+from ..experiments.running.workers import Workers
+from ..simulation import Result
 
 
 @dataclass(frozen=True)
@@ -46,37 +48,43 @@ def learner(name: str, **parameters: Any) -> AgentFactory:
     return functools.partial(pkgutil.resolve_name(f"mmab_agents:{name}"), **parameters)
 
 
-def run_sheets(sheets: Sequence[Sheet], out: Path, seed: int) -> Iterator[Table]:
-    # Made first, so that a folder that cannot be written costs no waiting.
-    out.mkdir(parents=True, exist_ok=True)
-    for sheet in sheets:
-        total = sum(panel.runs * panel.horizon * len(panel.learners) for panel in sheet.panels)
-        with progress_bar(total, sheet.name) as advance:
-            results = {panel.title: _run(panel, seed, advance) for panel in sheet.panels}
-        tables = [regret_table(by_label, title=title) for title, by_label in results.items()]
-        write_text(out / f"{sheet.name}.md", "\n".join(table.markdown() for table in tables))
-        write_text(out / f"{sheet.name}.csv", _curves_as_csv(results))
-        _draw(sheet, results, out)
-        yield from tables
+def run_sheets(
+    sheets: Sequence[Sheet], out: Path, seed: int, workers: int | None = None
+) -> Iterator[Table]:
+    with contextlib.closing(Workers(workers)) as team:
+        # Made first, so that a folder that cannot be written costs no waiting.
+        out.mkdir(parents=True, exist_ok=True)
+        for sheet in sheets:
+            results = {panel.title: _run(panel, seed, team) for panel in sheet.panels}
+            tables = [regret_table(by_label, title=title) for title, by_label in results.items()]
+            write_text(out / f"{sheet.name}.md", "\n".join(table.markdown() for table in tables))
+            write_text(out / f"{sheet.name}.csv", _curves_as_csv(results))
+            _draw(sheet, results, out)
+            yield from tables
 
 
-def _run(panel: Panel, seed: int, advance: Callable[[float], None]) -> dict[str, Result]:
-    return {
-        label: simulate(
-            panel.problem,
-            factory,
-            panel.setting,
-            horizon=panel.horizon,
-            runs=panel.runs,
-            seed=seed,
-            checkpoints=400,
-            progress=lambda runs: advance(runs * panel.horizon),
-        )
-        for label, factory in panel.learners.items()
+def _run(panel: Panel, seed: int, workers: Workers) -> dict[str, Result]:
+    """Run a panel as a study. Its folder is not kept, since reproducing means computing afresh."""
+    study = {
+        "problems": {"name": panel.problem, "label": panel.title},
+        "learners": [{"name": x, "label": label} for label, x in panel.learners.items()],
+        "settings": panel.setting,
+        "horizon": panel.horizon,
+        "runs": panel.runs,
+        "seed": seed,
+        "checkpoints": 400,
     }
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        computed(study, folder, workers, title=panel.title, draws=True) as results,
+    ):
+        return results.by_learner()
 
 
 def _draw(sheet: Sheet, results: Mapping[str, Mapping[str, Result]], out: Path) -> None:
+    # Not before, since a worker that loads a named study's problem draws nothing.
+    from .. import plots
+
     columns = min(sheet.columns, len(sheet.panels))
     figure, axes = plots.new_figure(-(-len(sheet.panels) // columns), columns)
     for panel, ax in zip(sheet.panels, axes, strict=False):

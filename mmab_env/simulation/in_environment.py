@@ -1,7 +1,10 @@
 """Runs any team through the PettingZoo environment, in processes if the work is worth it."""
 
+import contextlib
 import functools
-from collections.abc import Generator, Iterator
+import logging
+from collections.abc import Generator
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +14,11 @@ from ..core.checks import Floats
 from ..core.identity import Survey
 from ..envs.parallel import BanditEnv
 from ..seeding import run_seeds
+from . import global_generators
 from .job import Job
-from .pools import finished, process_pool, refresh_global_generators, split
+from .pools import finished, process_pool, split, usable_processes
 from .result import Counts, Part
+from .shipping import CannotTravel, Imports, Parcel, check_imports, host_of, pack
 
 # About a second of work for quick agents, which is what starting the processes costs.
 _MOVES_WORTH_PROCESSES = 300_000
@@ -21,26 +26,30 @@ _MOVES_PER_TASK = 100_000
 
 
 def working_memory(job: Job, team: list[Player], workers: int) -> int:
-    tables = sum(
-        value.nbytes
-        for agent in team
-        for value in getattr(agent, "__dict__", {}).values()
-        if isinstance(value, np.ndarray)
-    )
-    return workers * (tables + job.rules.joint_arms * (48 + 4 * job.rules.rewards_per_round))
+    """Return the bytes that one process needs. `play` starts only as many as there is room for."""
+    return _array_bytes(team, 4) + job.rules.joint_arms * (48 + 4 * job.rules.rewards_per_round)
 
 
 def play(
     job: Job, runs: range, workers: int, first_team: list[Player]
 ) -> Generator[Part, None, None]:
+    """Yield the runs in order, with the numbers that this process alone would give."""
+    reached, obstacle = runs.start, None
     moves_per_run = job.rules.horizon * job.rules.players
-    small = workers == 1 or len(runs) * moves_per_run < _MOVES_WORTH_PROCESSES
-    if small or any(Survey(part).generators for part in (*job.factories, job.problem)):
-        yield _play_runs(job, runs[:1], first_team)
-        yield from (_play_runs(job, part) for part in split(runs[1:], 1))
-    else:
-        size = _MOVES_PER_TASK // (moves_per_run + job.rules.joint_arms)
-        yield from _in_processes(job, split(runs, max(1, size)), workers)
+    is_large = workers > 1 and len(runs) * moves_per_run >= _MOVES_WORTH_PROCESSES
+    if is_large and (workers := usable_processes(workers, working_memory(job, first_team, 1))) > 1:
+        size = max(1, _MOVES_PER_TASK // (moves_per_run + job.rules.joint_arms))
+        try:
+            with contextlib.closing(_in_processes(job, runs, size, workers)) as parts:
+                for part in parts:
+                    yield part
+                    reached = part[0].stop
+        except CannotTravel as error:
+            obstacle = error
+    for run in split(range(reached, runs.stop), 1):
+        yield _play_runs(job, run, first_team if run.start == runs.start else None)
+        if obstacle and run.start == reached:
+            logging.getLogger("mmab_env").warning("This runs in one process: %s.", obstacle)
 
 
 def play_episode(
@@ -72,14 +81,53 @@ def _play_runs(job: Job, runs: range, built: list[Player] | None = None) -> Part
     return runs, np.array(regret), np.array(pulls)
 
 
-def _play_in_worker(job: Job, runs: range) -> Part:
-    refresh_global_generators()
-    return _play_runs(job, runs)
-
-
-def _in_processes(job: Job, parts: Iterator[range], workers: int) -> Iterator[Part]:
-    pool = process_pool(workers)
+def _in_processes(job: Job, runs: range, size: int, workers: int) -> Generator[Part, None, None]:
+    """A part is yielded only once all before it are known to have left nothing behind."""
+    work = functools.partial(_play_parcel, pack((job, job.problem, *job.factories)))
+    waiting: dict[int, Part] = {}
+    reached = runs.start
     try:
-        yield from finished(pool, functools.partial(_play_in_worker, job), parts, 2 * workers)
-    finally:
-        pool.shutdown(kill_workers=True)
+        with contextlib.ExitStack() as stack:
+            pool = process_pool(workers)
+            stack.callback(pool.shutdown, kill_workers=True)
+            for part, imports in finished(pool, work, split(runs, size), 2 * workers):
+                check_imports(imports)
+                waiting[part[0].start] = part
+                while reached in waiting:
+                    yield (part := waiting.pop(reached))
+                    reached = part[0].stop
+    except (OSError, NotImplementedError) as error:
+        raise CannotTravel(f"no other process can be started ({error})") from None
+
+
+def _play_parcel(parcel: Parcel, runs: range) -> tuple[Part, Imports]:
+    return host_of("simulate").call(functools.partial(_play_copy, runs), parcel)
+
+
+def _play_copy(runs: range, sent: tuple[Any, ...]) -> Part:
+    job, before = sent[0], Survey(sent).digest
+    part, drawn = global_generators.watched(lambda: _play_runs(job, runs))
+    if Survey(sent).digest != before:
+        raise CannotTravel("its runs share something that they change")
+    if drawn and _start(job, runs, drawn, 0) != _start(job, runs, drawn, 1):
+        raise CannotTravel("it draws from a global random generator that its runs share")
+    return part
+
+
+def _start(job: Job, runs: range, generators: set[str], seed: int) -> object:
+    """Return how a run begins. That does not depend on `seed` if it seeds `generators` itself."""
+    environment_seed, team_seed = (seeds.item() for seeds in run_seeds(job.seed, runs[-1:]))
+    with global_generators.seeded(seed):
+        bandit = job.instance(environment_seed)
+        team = job.team(bandit.rules(job.rules.setting, job.rules.horizon), team_seed)
+        states = global_generators.states()
+    return Survey((bandit, team)).digest, [states[name] for name in generators]
+
+
+def _array_bytes(value: Any, depth: int) -> int:
+    if isinstance(value, np.ndarray):
+        return value.nbytes
+    if depth == 0:
+        return 0
+    parts = value if isinstance(value, list | tuple) else getattr(value, "__dict__", {}).values()
+    return sum(_array_bytes(part, depth - 1) for part in parts)

@@ -1,8 +1,8 @@
 """Pools of workers, and feeding them without holding all of their work in memory."""
 
 import gc
+import multiprocessing
 import os
-import random
 import signal
 import threading
 import time
@@ -10,13 +10,19 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from typing import Any, TypeVar
 
-import numpy as np
+from ..core import memory
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 # An untimed wait cannot be interrupted on Windows.
 _POLL_SECONDS = 0.2
+# About what a worker takes before its work begins, with Numba loaded.
+_PROCESS_BYTES = 2**28
+_THREAD_LIMITS = (
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"),
+    *("VECLIB_MAXIMUM_THREADS", "NUMEXPR_NUM_THREADS", "NUMBA_NUM_THREADS"),
+)
 
 
 def split(runs: range, size: int) -> Iterator[range]:
@@ -41,20 +47,29 @@ def finished(
     yield from drain(0)
 
 
+def usable_processes(wanted: int, bytes_each: float) -> int:
+    """Return how many workers this process may start, where 1 means to do the work itself."""
+    # A daemon, such as a worker of `multiprocessing.Pool` or of Dask, may have no children.
+    if wanted == 1 or multiprocessing.current_process().daemon:
+        return 1
+    return max(1, min(wanted, int(memory.room() // (_PROCESS_BYTES + bytes_each))))
+
+
 def process_pool(workers: int) -> Any:
     """Return a new pool: a reused one would keep modules that have since been edited.
 
-    Loky sends classes from scripts and notebooks by value, and needs no `__main__` guard.
+    Loky needs no `__main__` guard.
     """
     import loky
 
-    return loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
-
-
-def refresh_global_generators() -> None:
-    """A user's module may seed them when imported, and every worker would then draw the same."""
-    random.seed()
-    np.random.seed()  # noqa: NPY002
+    # The other libraries fall back on OpenMP's setting, so a user who set that has set them all.
+    limits = () if "OMP_NUM_THREADS" in os.environ else _THREAD_LIMITS
+    return loky.ProcessPoolExecutor(
+        workers,
+        initializer=_start_worker,
+        initargs=(os.getpid(),),
+        env={name: os.environ.get(name, "1") for name in limits},
+    )
 
 
 def _start_worker(parent: int) -> None:

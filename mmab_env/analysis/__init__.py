@@ -1,0 +1,1 @@
+"""Statistics and tables of results, which plots and studies both build on."""

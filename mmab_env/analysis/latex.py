@@ -1,0 +1,71 @@
+"""Plain text as LaTeX that any engine typesets without a package."""
+
+import re
+import unicodedata
+
+_TEXT = {
+    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+    # After the `\\` that ends a row, these two would be read as its options.
+    **{sign: f"{{{sign}}}" for sign in "[*"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "\n": " ",
+    **{"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\ldots{}"},
+    **{"ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}"},
+    **{"ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "†": r"\dag{}"},
+}
+_MATHEMATICS = dict(
+    pair.split(":")
+    for pair in r"""
+    α:\alpha β:\beta γ:\gamma δ:\delta ε:\varepsilon ϵ:\epsilon ζ:\zeta η:\eta θ:\theta ϑ:\vartheta
+    ι:\iota κ:\kappa λ:\lambda μ:\mu ν:\nu ξ:\xi ο:o π:\pi ρ:\rho σ:\sigma ς:\varsigma τ:\tau
+    υ:\upsilon φ:\varphi ϕ:\phi χ:\chi ψ:\psi ω:\omega Γ:\Gamma Δ:\Delta Θ:\Theta Λ:\Lambda Ξ:\Xi
+    Π:\Pi Σ:\Sigma Υ:\Upsilon Φ:\Phi Ψ:\Psi Ω:\Omega ±:\pm ×:\times ÷:\div ·:\cdot −:- ⁄:/ ≤:\leq
+    ≥:\geq ≠:\neq ≈:\approx ∼:\sim ∝:\propto ∞:\infty √:\surd ∈:\in ∑:\Sigma ∆:\Delta ∂:\partial
+    ∇:\nabla →:\rightarrow ←:\leftarrow ↑:\uparrow ↓:\downarrow ℓ:\ell °:^\circ ′:' ⋆:\star
+    ⌈:\lceil ⌉:\rceil ⌊:\lfloor ⌋:\rfloor •:\bullet
+    """.split()  # noqa: SIM905
+)
+# Greek capitals that TeX has no command for, as they look like Latin ones.
+_TEXT |= dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True))
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+_SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+
+
+def escaped(text: str) -> str:
+    """A character that TeX's own fonts lack is shown by its code, such as U+4E2D."""
+    latex = "".join(map(_character, unicodedata.normalize("NFC", text)))
+    return re.sub(r"(?<![^ ])-(?=\d)", "$-$", latex)
+
+
+def can_typeset(text: str) -> bool:
+    return "{[}U+" not in escaped(text)
+
+
+def _character(sign: str) -> str:
+    if sign in _TEXT:
+        return _TEXT[sign]
+    if sign in _MATHEMATICS:
+        return f"${_MATHEMATICS[sign]}$"
+    if sign.isascii() and sign.isprintable():
+        return sign
+    base, *marks = unicodedata.normalize("NFD", sign)
+    if marks and base.isascii() and all(mark in _ACCENTS for mark in marks):
+        return (
+            "".join(f"\\{_ACCENTS[x]}{{" for x in marks[::-1]) + _character(base) + "}" * len(marks)
+        )
+    if (plainer := unicodedata.normalize("NFKC", sign)) != sign:
+        command = _SCRIPTS.get(unicodedata.decomposition(sign).partition(" ")[0], "")
+        return f"{command}{{{''.join(map(_character, plainer))}}}"
+    return f"{{[}}U+{ord(sign):04X}]"

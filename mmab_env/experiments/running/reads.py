@@ -1,0 +1,88 @@
+"""Notes which files the user's code reads as it runs, since no reading of the code can tell."""
+
+import contextlib
+import functools
+import importlib.util
+import os
+import sys
+import threading
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from ...core.files import checksum
+from ...core.origins import OUR_PACKAGES, is_installed, is_users, package_of
+from ..cells import Files
+
+_SYSTEM = ("/dev/", "/proc/", "/sys/")
+
+
+class _Log:
+    def __init__(self, modules: Collection[str]) -> None:
+        self.modules = modules
+        self.read: Files = {}
+        self.written: set[str] = set()
+
+    def note(self, name: Any, is_written: bool, frame: FrameType | None) -> None:
+        path = Path(os.fsdecode(name)).absolute()
+        if path.parent.name == "__pycache__":
+            path = Path(importlib.util.source_from_cache(str(path)))
+        if str(path).startswith(_SYSTEM) or is_installed(str(path)) or not self._is_users(frame):
+            return
+        # Relative if possible, so that a project can be moved or copied.
+        short = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+        if is_written:
+            self.written.add(short)
+        elif short not in self.read and not path.is_dir():
+            self.read[short] = checksum(short)
+
+    def _is_users(self, frame: FrameType | None) -> bool:
+        """Return whether the nearest caller outside any library is the user's code, not ours."""
+        while frame is not None:
+            module = str(frame.f_globals.get("__name__"))
+            if package_of(module) in OUR_PACKAGES:
+                return False
+            if module in self.modules or ("__file__" in frame.f_globals and is_users(module)):
+                return True
+            frame = frame.f_back
+        return False
+
+
+_logs: list[_Log] = []
+_noting = threading.local()
+
+
+@contextlib.contextmanager
+def files_read(modules: Collection[str]) -> Iterator[Files]:
+    """Yield the checksums of the files that are read inside the block, and not also written."""
+    _listen()
+    _logs.append(log := _Log(modules))
+    try:
+        yield log.read
+    finally:
+        _logs.remove(log)
+        for name in log.written:
+            log.read.pop(name, None)
+
+
+@functools.cache
+def _listen() -> None:
+    sys.addaudithook(_on_event)
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if not _logs or event not in ("open", "os.rename", "sqlite3.connect"):
+        return
+    if getattr(_noting, "busy", False):
+        return
+    renames = event == "os.rename"
+    is_written = renames or (event == "open" and bool(arguments[2] & (os.O_WRONLY | os.O_CREAT)))
+    _noting.busy = True
+    try:
+        # What is opened may be a descriptor, or a compiler's cache that has no source.
+        with contextlib.suppress(TypeError, ValueError, OSError):
+            for log in _logs:
+                log.note(arguments[renames], is_written, sys._getframe(1))
+    finally:
+        _noting.busy = False

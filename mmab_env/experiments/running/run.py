@@ -1,0 +1,134 @@
+"""The `run_study` function."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ...core.files import write_text
+from ...core.identity import text_digest
+from ..storing import folder as folders
+from ..storing import tidy
+from ..storing.report import checked_formats, warm_up
+from ..storing.results import PathLike, Results
+from ..study import schema
+from ..study.plan import Plan
+from ..study.user_code import importing_from
+from .resuming import Resumption
+from .workers import Workers
+
+# Of each kind. Drawing them all could take longer than the runs did.
+_MAIN_FIGURES = 4
+
+
+class LearnersFailed(RuntimeError):
+    """Some cells failed. All others are finished and stored.
+
+    Attributes:
+        tracebacks: The traceback of each failed cell, by the cell's title.
+        results: The finished cells.
+    """
+
+    def __init__(self, tracebacks: Mapping[str, str], results: Results) -> None:
+        self.tracebacks, self.results = tracebacks, results
+        super().__init__(_describe(tracebacks))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.tracebacks, self.results)
+
+
+def run_study(
+    study: PathLike | Mapping[str, Any],
+    out: PathLike | None = None,
+    *,
+    workers: int | None = None,
+    client: Any = None,
+    replace: bool = False,
+    figures: Sequence[str] = ("png",),
+    progress: bool = True,
+    **changes: Any,
+) -> Results:
+    """Run whatever part of a study its folder does not hold yet, and return all its results.
+
+    Args:
+        study: A TOML file, or a mapping with the same keys. In a mapping, a learner or a
+            problem may be the object itself instead of its name.
+        out: The results folder. Default: one in `results`, named after the file or the study.
+        workers: How many local cores to use. Default: all.
+        client: A Dask client, or a scheduler's address, to run on instead.
+        replace: Whether to go on if the folder holds cells that are not this study's. They
+            leave the tables, and stay in its `raw` folder.
+        figures: The formats of the figures, or `()` for none. Only the main ones are drawn:
+            `Results.report` draws the rest.
+        progress: Whether to show a progress bar in a terminal or a notebook.
+        **changes: Keys of the study to set, such as `runs=1000`.
+
+    Raises:
+        StudyError: The study is faulty, or the folder is in use or holds another study.
+        LearnersFailed: Some cells failed. The error carries the results of the others.
+    """
+    figures, title = checked_formats(figures), "Running" if progress else None
+    with (
+        contextlib.closing(Workers(workers, client)) as team,
+        computed(
+            study, out, team, title=title, draws=bool(figures), replace=replace, changes=changes
+        ) as results,
+    ):
+        # The tables may need the memory that the workers hold.
+        team.close()
+        if results.cells:
+            tidy.write_parquet(results, results.folder)
+            results.report(formats=figures, plots=("regret", "sweep"), most=_MAIN_FIGURES)
+    return results
+
+
+@contextlib.contextmanager
+def computed(
+    study: PathLike | Mapping[str, Any],
+    out: PathLike | None,
+    workers: Workers,
+    *,
+    title: str | None,
+    draws: bool,
+    replace: bool = False,
+    changes: Mapping[str, Any] | None = None,
+) -> Iterator[Results]:
+    """Store all of a study's runs, and yield its results while its folder is still locked.
+
+    `title` is that of the progress bar, if any, and `draws` says whether figures will follow.
+    """
+    if isinstance(study, Mapping):
+        given, origin, home, name = study, "the study", Path(), None
+    else:
+        path = Path(study)
+        given, origin, home, name = schema.read_file(path), str(path), path.parent, path.stem
+    checked = schema.validated(origin, given, changes or {})
+
+    with importing_from([Path(), home]) as find:
+        plan = Plan(checked, origin, home.absolute(), find)
+        name = name or "study-" + text_digest([cell.key for cell in plan.manifest.cells])[:8]
+        folder = Path(out or Path("results", name)).absolute()
+        with folders.claimed(folder) as (store, old):
+            resumption = Resumption(plan, store, workers, title)
+            resumption.choose_keys()
+            if old and not replace:
+                resumption.require_same_study(old, folder)
+            folders.turn_over(folder, old, plan.manifest)
+            tracebacks = resumption.compute(meanwhile=lambda: warm_up(draws))
+            if tracebacks:
+                write_text(folder / folders.FAILURES, _describe(tracebacks))
+            results = Results(folder, plan.manifest, store)
+            yield results
+    if tracebacks:
+        raise LearnersFailed(tracebacks, results)
+
+
+def _describe(tracebacks: Mapping[str, str]) -> str:
+    """Give each different traceback once, however many cells of a sweep ended with it."""
+    titles: dict[str, list[str]] = {}
+    for title, traceback in tracebacks.items():
+        titles.setdefault(traceback, []).append(title)
+    return "\n".join(
+        f"Failed: {first}{f', and {len(rest):,} more' if rest else ''}\n{traceback}"
+        for traceback, (first, *rest) in titles.items()
+    )

@@ -1,0 +1,144 @@
+"""Plays some runs of a cell, here or in a worker. It never touches the results folder."""
+
+import collections
+import functools
+import pickle
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.identity import Survey, text_digest
+from ...simulation import Result, global_generators, simulate
+from ...simulation.shipping import USERS_CODE, CannotTravel, Imports, Parcel, host_of
+from ...simulation.version import simulator
+from ..cells import Files, Game
+from ..errors import StudyError
+from .reads import files_read
+
+
+class Outcome(NamedTuple):
+    """`files` were read for these runs. `recalled` were read earlier, and may be held in memory."""
+
+    result: Result
+    seconds: float
+    files: Files
+    recalled: Files
+
+
+class _Process:
+    """What one study's earlier tasks found out in this process, by the modules that they ran."""
+
+    def __init__(self) -> None:
+        self.drawing_globally: set[str] = set()
+        self.files_held: dict[str, Files] = collections.defaultdict(dict)
+
+
+@functools.lru_cache(maxsize=2)
+def _process(job: str) -> _Process:
+    return _Process()
+
+
+def installation() -> str:
+    """Word what must be the same in a worker, for bytecode to run and for numbers to agree."""
+    return f"Python {sys.version_info.major}.{sys.version_info.minor}, simulator {simulator()}"
+
+
+def play_here(job: str, runs: range, watch: bool, threads: int, game: Game) -> Outcome | str:
+    """Return the outcome, or the traceback of a failure."""
+    try:
+        return _play(job, runs, watch, threads, game)
+    except (Exception, SystemExit):
+        return traceback.format_exc()
+
+
+def play_sent(expected: str, job: str, sent: bytes) -> list[tuple[Outcome, Imports] | CannotTravel]:
+    if expected != installation():
+        raise StudyError(
+            f"a worker has another version of mmab-env, NumPy or Python ({installation()}) than "
+            f"this process ({expected}). Install the same ones, and restart both."
+        )
+    answers: list[tuple[Outcome, Imports] | CannotTravel] = []
+    parcel: Parcel
+    for runs, parcel in pickle.loads(sent):
+        work = functools.partial(_play, job, runs, bool(parcel.modules), 1)
+        try:
+            answers.append(host_of(job).call(work, parcel))
+        except CannotTravel as obstacle:
+            answers.append(obstacle)
+    return answers
+
+
+def _play(job: str, runs: range, watch: bool, threads: int, game: Game) -> Outcome:
+    """`watch` is for the user's code, whose runs may depend on more than their numbers."""
+    problem, learner, setting, horizon, seed, checkpoints = game
+
+    def play(part: range) -> Result:
+        return simulate(
+            problem,
+            learner,
+            setting,
+            horizon=horizon,
+            runs=len(part),
+            first_run=part.start,
+            seed=seed,
+            checkpoints=checkpoints,
+            workers=threads,
+        )
+
+    started = time.perf_counter()
+    if not watch:
+        return Outcome(play(runs), time.perf_counter() - started, {}, {})
+    with USERS_CODE:
+        process, before = _process(job), Survey(game)
+        repeatably = functools.partial(_repeatably, play, seed, process, before.modules)
+        with files_read(before.modules) as files:
+            result = repeatably(runs)
+        changed = Survey(game).digest != before.digest
+        if changed or (runs.start == 0 and not before.complete):
+            _require_same_run(repeatably(runs[:1]), result)
+        # What is out of sight could be shared by any cell, whatever its modules.
+        unseen = set() if before.complete else {""}
+        for holder in unseen | (before.modules if changed else set()):
+            process.files_held[holder] |= files
+        held = (process.files_held[holder].items() for holder in unseen | before.modules)
+        recalled = {name: checksum for items in held for name, checksum in items}
+    return Outcome(result, time.perf_counter() - started, files, recalled)
+
+
+def _repeatably(
+    play: Callable[[range], Result], seed: int, process: _Process, modules: set[str], runs: range
+) -> Result:
+    """Code that draws from a global generator is played run by run, with a seed for each."""
+    if modules.isdisjoint(process.drawing_globally):
+        with global_generators.seeded(0):
+            result, drawn = global_generators.watched(lambda: play(runs))
+        if not drawn:
+            return result
+        process.drawing_globally |= modules
+
+    def play_seeded(run: int) -> Result:
+        with global_generators.seeded(int(text_digest(seed, run), 16) % 2**32):
+            return play(range(run, run + 1))
+
+    each = [global_generators.watched(functools.partial(play_seeded, run))[0] for run in runs]
+    regret, pulls = (
+        np.concatenate([x.regret for x in each]),
+        np.concatenate([x.pulls for x in each]),
+    )
+    return Result(each[0].rounds, regret, pulls)
+
+
+def _require_same_run(again: Result, first: Result) -> None:
+    if not (
+        np.array_equal(again.regret, first.regret[:1])
+        and np.array_equal(again.pulls, first.pulls[:1])
+    ):
+        raise RuntimeError(
+            "a run gave other numbers when it was played again, so the runs are not independent. "
+            "Keep what a learner remembers in the agent, not in its class or module, and draw "
+            "from its private_rng or shared_rng."
+        )

@@ -1,0 +1,88 @@
+"""`study.json`: the resolved study, the package versions and the list of cells."""
+
+import json
+import platform
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+from ...core.files import atomic
+from ..cells import Cell
+from ..errors import StudyError
+
+FORMAT = 1
+FILE = "study.json"
+_PACKAGES = ("mmab-env", "numpy", "numba", "scipy", "pyarrow", "gymnasium", "pettingzoo")
+
+
+class DamagedManifest(StudyError):
+    pass
+
+
+class Manifest(pydantic.BaseModel):
+    """Every later release must read what this writes: add fields only with defaults.
+
+    Attributes:
+        simulator: The simulator's version.
+        rounds: The checkpoints of each horizon.
+        bounds: For each scenario that has them, the theory curves at the checkpoints.
+    """
+
+    format: int = FORMAT
+    versions: dict[str, str]
+    study: dict[str, Any]
+    simulator: str
+    rounds: dict[int, list[int]]
+    bounds: dict[str, dict[str, list[float | None]]]
+    cells: list[Cell]
+
+    @property
+    def runs(self) -> int:
+        return int(self.study["runs"])
+
+    def write(self, folder: Path) -> None:
+        with atomic(folder / FILE) as file:
+            file.write(self.__pydantic_serializer__.to_json(self, indent=1) + b"\n")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / FILE
+    if not path.is_file():
+        raise StudyError(f"{folder} holds no results: it has no {FILE}")
+    text = path.read_bytes()
+    try:
+        manifest = Manifest.model_validate_json(text)
+        version = manifest.format
+    except pydantic.ValidationError as error:
+        version = _declared_format(text)
+        if version == FORMAT:
+            fault = error.errors()[0]["msg"]
+            raise DamagedManifest(
+                f"{path} is damaged or not a study's: {fault}. Running the study again restores "
+                "it, and keeps the stored runs."
+            ) from None
+    if version != FORMAT:
+        raise StudyError(
+            f"{folder} is in format {version}, and this release reads format {FORMAT}. "
+            "Upgrade mmab-env."
+        )
+    return manifest
+
+
+def is_cut_short(path: Path) -> bool:
+    """Return whether a file that cannot be read begins as `Manifest.write` begins one."""
+    start = b'{\n "format": %d,\n "versions": {' % FORMAT
+    return path.is_file() and start.startswith(path.read_bytes()[: len(start)].rstrip(b"\0"))
+
+
+def _declared_format(text: bytes) -> Any:
+    try:
+        return json.loads(text)["format"]
+    except (ValueError, KeyError, TypeError):
+        return FORMAT
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version(), **{x: metadata.version(x) for x in _PACKAGES}}

@@ -1,0 +1,208 @@
+"""Expands a study into its cells, and checks all that can be checked before any work."""
+
+import contextlib
+import functools
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ... import theory
+from ...bandits import Problem
+from ...bandits.source import seeded_instance
+from ...compiled import CompiledAgent
+from ...core.checks import fits_in_memory
+from ...core.identity import Survey, text_digest
+from ...core.origins import unwrapped
+from ...core.rules import Rules
+from ...seeding import run_seeds
+from ...simulation.job import checkpoint_rounds
+from ...simulation.version import simulator
+from ..cells import Cell, Game
+from ..errors import at
+from ..names import as_json, spelt, titled
+from ..storing import manifest
+from .entries import Source, resolve, table_loader
+from .schema import Entry, Study, place
+from .user_code import where_raised
+
+
+class Variant(NamedTuple):
+    """A learner or a problem at one point of its sweep. `shown` is `swept` as JSON holds it."""
+
+    source: Source
+    swept: dict[str, Any]
+    shown: dict[str, Any]
+    survey_digest: str
+    digest: str
+    has_users_code: bool
+
+
+class Plan:
+    """A checked study.
+
+    Attributes:
+        manifest: What the results folder records.
+        variants: The problem and the learner of each of `manifest.cells`.
+    """
+
+    def __init__(self, study: Study, origin: str, folder: Path, find: Callable[[str], Any]) -> None:
+        self.study = study
+        self._twins: Counter[str] = Counter()
+        self._compiled: list[bool] = []
+        self.variants: list[tuple[Variant, Variant]] = []
+        self._load = table_loader(folder)
+        self._built: tuple[Variant, Problem] | None = None
+        self._check_learner = functools.lru_cache(maxsize=4096)(self._runs_compiled)
+
+        problems = _sources(origin, "problems", study.problems, find)
+        learners = _sources(origin, "learners", study.learners, find)
+        self._learners = [variant for source in learners for variant in self._expand(source)]
+        with at(place(origin, "checkpoints")):
+            self.rounds = {t: checkpoint_rounds(study.checkpoints, t) for t in study.horizon}
+        with at(place(origin, "baseline")):
+            baseline = _baseline(study.baseline, self._learners)
+        resolved: dict[str, Any] = study.model_dump(exclude={"problems", "learners", "bounds"}) | {
+            "baseline": baseline,
+            "problems": [source.resolved() for source in problems],
+            "learners": [source.resolved() for source in learners],
+        }
+        self.manifest = manifest.Manifest(
+            versions=manifest.versions(),
+            study=resolved,
+            simulator=simulator(),
+            rounds={horizon: rounds.tolist() for horizon, rounds in self.rounds.items()},
+            bounds={},
+            cells=[],
+        )
+        for entry, source, shown in zip(
+            study.problems, problems, resolved["problems"], strict=True
+        ):
+            shown["bounds"] = study.bounds if entry.bounds is None else entry.bounds
+            for swept in source.variants():
+                self._add_cells(source, swept, shown["bounds"])
+
+    def game(self, index: int) -> Game:
+        cell, (problem, learner) = self.manifest.cells[index], self.variants[index]
+        return (
+            self._problem(problem),
+            learner.source.learner(learner.swept),
+            cell.setting,
+            cell.horizon,
+            self.study.seed,
+            self.study.checkpoints,
+        )
+
+    def has_users_code(self, index: int) -> bool:
+        return any(variant.has_users_code for variant in self.variants[index])
+
+    def is_compiled(self, index: int) -> bool:
+        return self._compiled[index]
+
+    def _variant(self, source: Source, swept: dict[str, Any], value: Any) -> Variant:
+        survey = Survey(value)
+        if survey.shared_generators:
+            raise ValueError(
+                f"{survey.shared_generators[0]} draws from a random generator that all runs share, "
+                "so they would be neither independent nor repeatable. Draw from the agent's "
+                "private_rng or shared_rng, or in a problem from its argument `rng`."
+            )
+        # A worker starts with empty caches, and this process must read the same files as it does.
+        for cache in survey.caches:
+            cache.cache_clear()
+        # Two that look alike may differ in what is out of sight, so they must not share runs.
+        twins = 0 if survey.complete else self._twins[survey.digest]
+        self._twins[survey.digest] += 1
+        digest = text_digest(survey.digest, twins)
+        return Variant(source, swept, as_json(swept), survey.digest, digest, bool(survey.modules))
+
+    def _expand(self, learner: Source) -> Iterator[Variant]:
+        for swept in learner.variants():
+            with at(learner.place):
+                parameters = tuple(sorted((learner.fixed | swept).items()))
+                variant = self._variant(learner, swept, (learner.target, parameters))
+            yield variant
+
+    def _add_cells(self, source: Source, swept: dict[str, Any], bounds: list[str]) -> None:
+        study = self.study
+        with _building(source, swept):
+            built = source.problem(swept, self._load)
+            problem = self._variant(source, swept, built)
+            bandit = seeded_instance(built, run_seeds(study.seed, range(1))[0].item())
+            numbers = study.runs * (max(map(len, self.rounds.values())) + bandit.means.size)
+            fits_in_memory("one cell's result", 16 * numbers, "Use fewer runs or checkpoints.")
+            curves = {horizon: _curves(bounds, built, t) for horizon, t in self.rounds.items()}
+        for setting in study.settings:
+            for horizon, rounds in self.rounds.items():
+                rules = bandit.rules(setting, horizon)
+                shared = text_digest(simulator(), study.seed, setting, rounds.tolist())
+                for number, learner in enumerate(self._learners):
+                    key = text_digest(shared, problem.digest, learner.digest)
+                    cell = Cell(
+                        *(source.label, problem.shown, setting, horizon),
+                        *(learner.source.label, learner.shown, bandit.arms),
+                        *(key, problem.digest, learner.digest),
+                    )
+                    with at(f"{learner.source.place}, {cell.title}"):
+                        self._compiled.append(self._check_learner(number, rules))
+                    self.manifest.cells.append(cell)
+                    self.variants.append((problem, learner))
+                if bounds:
+                    self.manifest.bounds[cell.scenario] = curves[horizon]
+
+    def _runs_compiled(self, number: int, rules: Rules) -> bool:
+        """Build a first player, which checks its arguments, unless that runs the user's code."""
+        learner = self._learners[number]
+        kind = unwrapped(learner.source.target)
+        if not learner.has_users_code:
+            kind = type(learner.source.learner(learner.swept)(rules, 0, 0))
+        return isinstance(kind, type) and issubclass(kind, CompiledAgent)
+
+    def _problem(self, variant: Variant) -> Problem:
+        """Build a problem again, which keeps a long sweep of large tables out of memory."""
+        if self._built is None or self._built[0] is not variant:
+            with _building(variant.source, variant.swept):
+                problem = variant.source.problem(variant.swept, self._load)
+                if Survey(problem).digest != variant.survey_digest:
+                    raise ValueError(
+                        "the problem differs each time it is built. For a fresh instance in "
+                        "each run, name the function's first parameter `rng` and draw from that."
+                    )
+            self._built = variant, problem
+        return self._built[1]
+
+
+def _sources(
+    origin: str, key: str, entries: Sequence[Entry], find: Callable[[str], Any]
+) -> list[Source]:
+    sources, titles = [], set()
+    for number, entry in enumerate(entries):
+        with at(where := place(origin, key, number)):
+            sources.append(source := resolve(entry, where, find))
+            for title in (titled(source.label, swept) for swept in source.variants()):
+                if title.casefold() in titles:
+                    raise ValueError(f"the label {title!r} is taken: give each its own `label`")
+                titles.add(title.casefold())
+    return sources
+
+
+def _baseline(given: str | None, learners: list[Variant]) -> str:
+    titles = [titled(learner.source.label, learner.shown) for learner in learners]
+    return titles[0] if given is None else spelt("learner label", given, titles)
+
+
+def _curves(bounds: list[str], bandit: Problem, rounds: Any) -> dict[str, list[float | None]]:
+    curves = {name: getattr(theory, name)(bandit, rounds).tolist() for name in bounds}
+    return {name: [x if math.isfinite(x) else None for x in curves[name]] for name in curves}
+
+
+@contextlib.contextmanager
+def _building(problem: Source, swept: dict[str, Any]) -> Iterator[None]:
+    with at(f"{problem.place}, {titled(problem.label, swept)}"):
+        try:
+            yield
+        except (TypeError, ValueError):
+            raise
+        except Exception as error:
+            raise ValueError(where_raised(error)) from None

@@ -1,0 +1,59 @@
+"""The generators behind `random`, `numpy.random` and PyTorch, which a whole process shares."""
+
+import contextlib
+import random
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, TypeVar
+
+from ..core.identity import global_generator
+
+Outcome = TypeVar("Outcome")
+
+
+class _Controls(NamedTuple):
+    get: Callable[[], Any]
+    set: Callable[[Any], object]
+    seed: Callable[[int], object]
+    comparable: Callable[[Any], object]
+
+
+def states() -> dict[str, object]:
+    return {name: x.comparable(x.get()) for name, x in _loaded().items()}
+
+
+def watched(play: Callable[[], Outcome]) -> tuple[Outcome, set[str]]:
+    """Return what `play` does, and the names of the generators that it seeded or drew from."""
+    before = states()
+    outcome = play()
+    after = states()
+    if after.keys() != before.keys():
+        # It loaded PyTorch, whose generator had no state to compare with.
+        return watched(play)
+    return outcome, {name for name in after if after[name] != before[name]}
+
+
+@contextlib.contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed each generator with a 32-bit number, and put back its state afterwards."""
+    with contextlib.ExitStack() as stack:
+        for number, controls in enumerate(_loaded().values()):
+            stack.callback(controls.set, controls.get())
+            # All three are Mersenne Twisters, which equal seeds would make draw alike.
+            controls.seed(seed ^ number * 0x55555555)
+        yield
+
+
+def _loaded() -> dict[str, _Controls]:
+    numpy = global_generator("numpy.random")
+    found = {
+        "random": _Controls(random.getstate, random.setstate, random.seed, tuple),
+        "numpy": _Controls(
+            numpy.get_state, numpy.set_state, numpy.seed, lambda x: (x[1].tobytes(), x[2:])
+        ),
+    }
+    if torch := getattr(sys.modules.get("torch"), "default_generator", None):
+        found["torch"] = _Controls(
+            torch.get_state, torch.set_state, torch.manual_seed, lambda x: x.numpy().tobytes()
+        )
+    return found
