@@ -4,6 +4,7 @@ The compiler names its cache entries with these digests, studies their stored ru
 check with them that they run what they were sent. A digest holds from one process to the next.
 """
 
+import contextlib
 import copyreg
 import functools
 import gc
@@ -15,9 +16,17 @@ import os
 import random
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from types import BuiltinFunctionType, FunctionType, GenericAlias, ModuleType, UnionType
+from types import (
+    BuiltinFunctionType,
+    FunctionType,
+    GenericAlias,
+    MemberDescriptorType,
+    ModuleType,
+    UnionType,
+)
 from typing import Any
 
 import numpy as np
@@ -40,8 +49,11 @@ _BOOKKEEPING = (
     *("__abstractmethods__", "__annotate_func__", "__annotations", "__dataclass_", "__dict__"),
     *("__doc__", "__firstlineno__", "__module__", "__pydantic_", "__signature__"),
     *("__slotnames__", "__static_attributes__", "__weakref__", "_abc_impl"),
+    "_value2member_map_",
 )
 _SCALARS = (bool, int, float, complex, bytes)
+# What these hold says nothing of the code that uses them.
+_OF_THE_PROCESS = (*LOCKS, logging.Logger, type(os.environ), weakref.WeakKeyDictionary)
 _UNCHANGING = (BuiltinFunctionType, GenericAlias, UnionType)
 
 
@@ -122,6 +134,8 @@ class Survey:
             self.note("tuple", len(value))
             for item in value:
                 self.visit(item, names)
+        elif kind is frozenset:
+            self.visit(("frozenset", *sorted(value, key=repr)))
         elif isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
             self.note(str(value.dtype), value.shape)
             self.hash.update(value.tobytes())
@@ -169,7 +183,9 @@ class Survey:
         # imports, and count only if they are named.
         own = {x for x, item in members.items() if not isinstance(item, ModuleType)}
         counted = {*names} if package in OUR_PACKAGES else {*own, *names}
-        return self.entries(members, sorted(x for x in counted if x[:2] != "__"))
+        return self.entries(
+            members, sorted(x for x in counted if x[:2] != "__" or x == "__getattr__")
+        )
 
     def class_parts(self, kind: type) -> Any:
         if not self.follows(kind.__module__):
@@ -184,8 +200,9 @@ class Survey:
         self.watch(vars(kind).keys)
         counted = (
             name
-            for name in vars(kind)
+            for name, member in vars(kind).items()
             if name == "__pydantic_fields__" or not name.startswith(_BOOKKEEPING)
+            if not isinstance(member, MemberDescriptorType)
         )
         members = self.entries(vars(kind), sorted(counted))
         self.note_generators(kind, [member for _, member in members])
@@ -231,12 +248,10 @@ class Survey:
             return value.fget, value.fset
         if isinstance(value, functools.cached_property):
             return value.func
-        # Their states are the process's, and say nothing of the code that uses them.
-        if isinstance(value, (*LOCKS, logging.Logger, type(os.environ))) or is_global(value):
+        if isinstance(value, _OF_THE_PROCESS) or is_global(value):
             return type(value)
         # Static and class methods, cached functions and Numba's functions wrap a plain one.
-        may_wrap = callable(value) or isinstance(value, classmethod)
-        if may_wrap and isinstance(wrapped := getattr(value, "__wrapped__", None), FunctionType):
+        if isinstance(wrapped := _wrapped(value), FunctionType):
             return type(value), wrapped, getattr(value, "__self__", None), self.settings(value)
         try:
             state = _reduced(value)
@@ -306,6 +321,14 @@ def is_global(value: Any) -> bool:
     )
 
 
+def _wrapped(value: Any) -> Any:
+    with contextlib.suppress(Exception):
+        if callable(value) or isinstance(value, classmethod):
+            # A copy of a function under Numba's `vectorize` has no `__wrapped__`.
+            return getattr(value, "__wrapped__", None) or value._dispatcher.py_func
+    return None
+
+
 def _reduced(value: Any) -> Any:
     """Return an object's state as `pickle` sees it, less what differs between equal objects."""
     kind = type(value)
@@ -322,7 +345,7 @@ def _reduced(value: Any) -> Any:
         # Whether a library has yet worked out a cached property makes no difference.
         parts[2] = tuple(
             (name, item)
-            for name, item in parts[2].items()
+            for name, item in sorted(parts[2].items(), key=lambda pair: str(pair[0]))
             if not isinstance(lazy := getattr(kind, str(name), None), functools.cached_property)
             or _is_users_function(lazy.func)
         )

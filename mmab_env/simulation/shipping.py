@@ -14,6 +14,7 @@ import pickle
 import sys
 import threading
 import uuid
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from types import CodeType, ModuleType
@@ -52,12 +53,41 @@ class Parcel(NamedTuple):
     settings: tuple[tuple[tuple[str, Any], ...], str]
 
 
+class _Excerpt(ModuleType):
+    """Stands for a module of which only a part travels, since Numba and `pickle` look it up."""
+
+    @classmethod
+    def of(cls, module: ModuleType, reached: set[int]) -> ModuleType:
+        excerpt = cls(module.__name__)
+        vars(excerpt).update(
+            {
+                name: item
+                for name, item in vars(module).items()
+                if id(item) in reached or isinstance(item, str | int | float) or name == "__path__"
+            },
+            __whole__=set(vars(module)) - {*_LOADING},
+        )
+        return excerpt
+
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(self).get("__whole__", ()) and name[:2] != "__":
+            self.__missed__ = name
+        raise AttributeError(f"{name} did not travel with its module")
+
+
 def pack(value: Any) -> Parcel:
     survey = Survey(value)
     loaded = users_modules() if survey.modules else {}
     # Importing a module needs its parents, and `from package import module` its children.
     packages = {package_of(name) for name in survey.imported}
-    imported = {name: module for name, module in loaded.items() if package_of(name) in packages}
+    reached = {id(item) for _, item in survey.seen.values()}
+    sent = {
+        name: module
+        if package_of(name) in packages or id(module) in reached
+        else _Excerpt.of(module, reached)
+        for name, module in loaded.items()
+        if package_of(name) in packages or name in survey.modules
+    }
     file = io.BytesIO()
     with USERS_CODE, contextlib.ExitStack() as stack:
         for name in loaded.keys() - cloudpickle.list_registry_pickle_by_value():
@@ -65,7 +95,7 @@ def pack(value: Any) -> Parcel:
                 cloudpickle.register_pickle_by_value(loaded[name])
                 stack.callback(cloudpickle.unregister_pickle_by_value, loaded[name])
         try:
-            _Pickler(file).dump((value, imported))
+            _Pickler(file).dump((value, sent))
         except Exception as error:
             raise CannotTravel(f"it cannot be copied to another process ({error})") from None
     modules = frozenset(survey.modules)
@@ -101,10 +131,10 @@ class Host:
             outcome = work(value)
         if "torch" in sys.modules and _settings() != parcel.settings:
             raise CannotTravel("PyTorch's default type differs in the workers")
-        imported = users_modules()
-        if twins := imported.keys() & parcel.modules - sent.keys():
-            raise CannotTravel(f"it loads a second copy of {min(twins)} as it runs")
-        return outcome, {name: Survey(module).digest for name, module in imported.items()}
+        for name, module in sent.items():
+            if missed := vars(module).get("__missed__"):
+                raise CannotTravel(f"it looks up {name}.{missed} by name")
+        return outcome, {name: Survey(module).digest for name, module in users_modules().items()}
 
     @contextlib.contextmanager
     def _own_modules(self) -> Iterator[None]:
@@ -179,13 +209,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, ModuleType) and is_users(value.__name__) and is_source(value):
             # Filled in once it exists, since modules may import each other.
             members = {name: x for name, x in vars(value).items() if name not in _LOADING}
-            return ModuleType, (value.__name__,), members
+            return type(value), (value.__name__,), members
         if isinstance(value, functools.cached_property):
             return type(value), (value.func,), {"attrname": value.attrname}
         if isinstance(value, _CACHED_FUNCTION) and is_users(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, LOCKS):
             return _lock, (LOCKS.index(type(value)),)
+        if isinstance(value, weakref.WeakKeyDictionary):
+            return weakref.WeakKeyDictionary, (dict(value),)
         if is_global(value):
             return global_generator, ("random" if hasattr(value, "getstate") else "numpy.random",)
         return super().reducer_override(value)

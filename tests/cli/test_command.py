@@ -183,8 +183,22 @@ def test_the_progress_bar_needs_a_terminal(capsys, monkeypatch):
 
 @pytest.mark.parametrize(
     "value",
-    ["{[1]}", "{1}", "{**a}", "{[1]: 2}", "1j", "b'1'", "...", "-[1]", "a/b", "None", "1e999"]
-    + ["9" * 400, "[" * 300 + "]" * 300, "-" * 5000 + "1"],
+    [
+        "{[1]}",
+        "{1}",
+        "{**a}",
+        "{[1]: 2}",
+        "1j",
+        "b'1'",
+        "...",
+        "-[1]",
+        "a/b",
+        "None",
+        "1e999",
+        "9" * 400,
+        "[" * 300 + "]" * 300,
+        "-" * 5000 + "1",
+    ],
     ids=lambda value: value[:8],
 )
 def test_a_value_that_is_no_parameter_is_explained(mmab, value):

@@ -126,6 +126,7 @@ def test_workers_run_the_code_as_it_is_here(choice, before, inside, caplog):
     [
         ("globals().get('ARM', 0)", ""),
         ("importlib.import_module('HELPER'.lower()).ARM", ""),
+        ("getattr(importlib.import_module('MINE'.lower()), 'ARMS', [0])[0]", "ARMS = [1]"),
         ("ARM if FILE else 0", "FILE = open(os.devnull, 'w')"),
         ("getattr(np, 'x', None) or np.patched", ""),
     ],
