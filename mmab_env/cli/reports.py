@@ -93,7 +93,7 @@ def show(results: "Results", written: "Report") -> None:
     print(f"Tables and figures: {_short(written.files[0].parent)}")
     if written.skipped:
         print(
-            f"Figures not drawn, as too many or too crowded: {written.skipped:,}. "
+            f"Figures not drawn, as too many, crowded or large: {written.skipped:,}. "
             "See --where and --most of `mmab report`."
         )
     _note_unfinished(results)

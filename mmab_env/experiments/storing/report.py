@@ -10,6 +10,7 @@ import numpy as np
 
 from ...analysis.statistics import CONFIDENCE, QUANTILE, Summary
 from ...analysis.tables import Table, summary_table
+from ...core import memory
 from ...core.checks import one_of, whole_number
 from ...core.files import FIGURE_FORMATS, slug, write_text
 from ..cells import Cell
@@ -21,7 +22,7 @@ _WRITTEN = ".written"
 
 
 class Report(NamedTuple):
-    """`skipped` counts the figures that were too many or too crowded to draw."""
+    """`skipped` counts the figures that were too many, too crowded or too large to draw."""
 
     tables: list[Table]
     files: list[Path]
@@ -29,9 +30,12 @@ class Report(NamedTuple):
 
 
 class _Figure(NamedTuple):
+    """`size` is the bytes of the runs that drawing it loads."""
+
     title: str
     learners: int
     draw: Callable[[Any], object]
+    size: int = 0
 
 
 def write_report(
@@ -78,8 +82,8 @@ def write_report(
             options = curves | {"confidence": confidence} if kind == "regret" else {}
             figures = _scenario_figures(results, kind, options)
         drawn = 0
-        for title, learners, draw in figures:
-            if learners > MOST_LEARNERS_IN_A_FIGURE or drawn == most:
+        for title, learners, draw, size in figures:
+            if learners > MOST_LEARNERS_IN_A_FIGURE or drawn == most or size > memory.room():
                 skipped += 1
                 continue
             drawn += 1
@@ -144,7 +148,8 @@ def _scenario_figures(results: Selection, kind: str, options: dict[str, Any]) ->
         getattr(plots, kind)(runs, ax, title=title, **options, **extra)
 
     for title, cells in results.scenarios():
-        yield _Figure(title, len(cells), functools.partial(draw, title, cells))
+        size = sum(map(results.size, cells))
+        yield _Figure(title, len(cells), functools.partial(draw, title, cells), size)
 
 
 def _stored_curve(curve: list[float | None], rounds: Any) -> Any:

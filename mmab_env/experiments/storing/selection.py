@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -54,6 +55,11 @@ class Selection:
         if self._store.missing(cell.key, self._manifest.runs):
             raise StudyError(f"{cell.title} is unfinished. Run the study again to finish it.")
         return self._store.read(cell, self._manifest.runs, self._manifest.rounds[cell.horizon])
+
+    def size(self, cell: Cell) -> int:
+        """Return the bytes of a cell's `result`."""
+        numbers = len(self._manifest.rounds[cell.horizon]) + math.prod(cell.arms)
+        return 8 * self._manifest.runs * numbers
 
     def select(self, **where: Any) -> Self:
         """Return some of the cells. Learners that do not sweep a named parameter are kept."""
