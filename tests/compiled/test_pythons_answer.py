@@ -144,10 +144,19 @@ def test_generators_draw_what_numpy_draws(function):
 
 
 def agent_that(act, **attributes):
-    def observe(self, observation, reward):
-        self.t += 1
+    @mm.jit
+    class Mine(mm.Agent):
+        t = 0
 
-    return mm.jit(type("Mine", (mm.Agent,), {"act": act, "observe": observe, "t": 0, **attributes}))
+        def act(self):
+            return self.decide()
+
+        def observe(self, observation, reward):
+            self.t += 1
+
+    for name, value in {"decide": act, **attributes}.items():
+        setattr(Mine, name, value)
+    return Mine
 
 
 def cuts_down(self):

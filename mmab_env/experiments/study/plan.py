@@ -157,7 +157,7 @@ class Plan:
         kind = unwrapped(learner.source.target)
         if not learner.has_users_code:
             kind = type(learner.source.learner(learner.swept)(rules, 0, 0))
-        return isinstance(kind, type) and issubclass(kind, CompiledAgent)
+        return isinstance(kind, type) and is_compiled(kind)
 
     def _problem(self, variant: Variant) -> Problem:
         """Build a problem again, which keeps a long sweep of large tables out of memory."""
