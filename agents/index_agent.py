@@ -1,7 +1,6 @@
 """The base of all index rules, and the short way to a compiled learner of one's own."""
 
 import inspect
-from collections.abc import Callable
 from typing import Any, ClassVar
 
 from mmab_env import JointAgent, Rules, jit
@@ -36,7 +35,7 @@ class IndexAgent(JointAgent):
     parameters: ClassVar[dict[str, float]] = {}
     rises: ClassVar[bool] = False
     _arm_class: ClassVar[type[Any]] = Arm
-    _search_class: ClassVar[Callable[[int], Any]] = Scan
+    _search_class: ClassVar[type[Any]] = Scan
 
     def __init__(self, rules: Rules, player: int, seed: int = 0, **parameters: float) -> None:
         super().__init__(rules, player, seed)
@@ -78,7 +77,7 @@ class IndexAgent(JointAgent):
 
     def _start_statistics(self, count: int) -> None:
         self.statistics, self._first_sweep = Many(self._arm_class, count), count
-        self._search = type(self)._search_class(count)
+        self._search = self._search_class(count)
 
     _defines_index: ClassVar[bool] = False
 

@@ -8,31 +8,19 @@ import sys
 import tempfile
 import time
 from functools import partial
+from pathlib import Path
 
+import own_learners
 import peers
 import psutil
 from baselines import empty_rate, loop_rate, per_second
-from workloads import agent_objects, environment_steps, simulation, vector_steps
+from rates import HIDDEN, environment_rates, simulation_rates
+from workloads import simulation
 
 import mmab_agents as agents
 import mmab_env as mm
 
-FAMILIES = {"Bernoulli": mm.problems.random_bernoulli, "Gaussian": mm.problems.random_gaussian}
 PASSES = 3
-HIDDEN = "action_asymmetry"
-
-# The learner, its arms, setting, horizon and runs, and the target as a multiple of LOOP.
-SIMULATIONS = [
-    (agents.MUCB, (2, 2, 2), HIDDEN, 10**5, 100, 2),
-    (agents.MUCB, (10, 10, 10), HIDDEN, 10**6, 3, 0.2),
-    (agents.MUCB, (10,) * 5, HIDDEN, 10**6, 2, 0.1),
-    (agents.KLUCB, (2, 2, 2), HIDDEN, 10**5, 30, 0.15),
-    (agents.TVKLUCB, (2, 2, 2), HIDDEN, 10**5, 30, 0.15),
-    (agents.KLUCB, (10, 10, 10), HIDDEN, 10**6, 2, 0.02),
-    (agents.IMED, (10, 10, 10), HIDDEN, 10**6, 2, 0.02),
-    (agents.Thompson, (2, 2, 2), HIDDEN, 10**5, 30, 0.1),
-    (agents.MDSEE, (2, 2, 2), "full_asymmetry", 10**5, 100, 2),
-]
 
 
 def report(work, measured, target, unit, at_most=False):
@@ -54,28 +42,35 @@ def report_ratios(unit, baseline, measure):
         report(work, rate / max(readings), target, unit)
 
 
-def simulation_rates():
-    for learner, arms, setting, horizon, runs, target in SIMULATIONS:
-        for family, problem in FAMILIES.items():
-            if learner is not agents.TVKLUCB or family == "Bernoulli":
-                work = partial(simulation(problem(arms), learner, setting, runs), horizon)
-                name = f"simulate {learner.__name__}, {'x'.join(map(str, arms))}, {family}"
-                yield name, per_second(work, horizon * runs), target
+def own_learner_rates():
+    """Each player is a separate object, and indices are checked."""
+    problem = mm.problems.random_bernoulli()
+    for name, team, target in [
+        ("a naive NumPy mUCB under jit", own_learners.NaiveMUCB, 0.15),
+        ("with a loop that computes each index afresh", own_learners.LiteralMUCB, 0.3),
+        ("with a loop that keeps means and widths", own_learners.LoopedMUCB, 0.3),
+        ("a team of MUCB, KLUCB and IMED", [agents.MUCB, agents.KLUCB, agents.IMED], 0.1),
+        ("a team of MUCB, Thompson and MDSEE", [agents.MUCB, agents.Thompson, agents.MDSEE], 0.1),
+    ]:
+        yield name, per_second(partial(simulation(problem, team, HIDDEN, 10), 10**5), 10**6), target
 
 
-def environment_rates():
-    bandit = mm.parallel_env().bandit
-    for setting in mm.SETTINGS:
-        for name, play, rounds, count, target in [
-            ("env.step", environment_steps(bandit, setting), 10**5, 1, 0.5),
-            ("three MUCB objects", agent_objects(bandit, agents.MUCB, setting), 30_000, 1, 0.1),
-            ("vector_env, 1,024 copies", vector_steps(bandit, setting, 1024), 2000, 1024, 20),
-        ]:
-            yield f"{name}, {setting}", per_second(partial(play, rounds), rounds * count), target
-    for family, problem in FAMILIES.items():
-        play = vector_steps(problem(), HIDDEN, 1024, max_cycles=1000)
-        rate = per_second(partial(play, 2002), 2000 * 1024)
-        yield f"vector_env, fresh {family} every 1,000 rounds", rate, 20
+def compiling():
+    run = partial(mm.simulate, mm.problems.random_bernoulli(), own_learners.NaiveMUCB, workers=1)
+    compiled = per_second(partial(run, horizon=10**6), 10**6)
+    interpreted = per_second(partial(run, horizon=20_000, compiled=False), 20_000)
+    report("the naive mUCB, compiled / interpreted", compiled / interpreted, 50, "times")
+    for learner in ("own_learners.NaiveMUCB", "mmab_agents.MUCB", "mmab_agents.PooledIMED"):
+        script = "import mmab_env as mm, mmab_agents, own_learners;"
+        script += f"mm.simulate(mm.problems.figure1(), {learner}, 'reward_asymmetry', horizon=999)"
+        with tempfile.TemporaryDirectory() as folder:
+            options = {
+                "cwd": Path(__file__).parent,
+                "env": os.environ | {"NUMBA_CACHE_DIR": folder},
+            }
+            cold, *warm = (wall_seconds("-c", script, **options) for _ in range(4))
+        report(f"a process that runs {learner}, cold", cold, 5, "s", True)
+        report("the same, cached", statistics.median(warm), 1, "s", True)
 
 
 def wall_seconds(*arguments, **options):
@@ -135,6 +130,8 @@ def extremes():
 
 if __name__ == "__main__":
     report_ratios("LOOP", loop_rate, simulation_rates)
+    report_ratios("LOOP", loop_rate, own_learner_rates)
+    compiling()
     report_ratios("EMPTY", empty_rate, environment_rates)
     whole_processes()
     extremes()

@@ -1,4 +1,4 @@
-"""A learner in plain Python. `simulate` runs it through the environment."""
+"""A learner as an ordinary class. With `@mm.jit`, `simulate` runs it compiled."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ import mmab_env as mm
 from mmab_agents import UniformRandom
 
 
+@mm.jit
 class ExploreThenCommit(mm.Agent):
     """Plays every joint arm `repeats` times, and then its part of the best one."""
 

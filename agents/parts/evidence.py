@@ -22,7 +22,7 @@ class Evidence(Divergence):
     def tightest_kl(self, mean: float, other: float, variance: float) -> float:
         """Return the greater of the sub-Gaussian divergence and, if valid, the Bernoulli one.
 
-        Each gives a Chernoff bound. The first is far stronger for bounded rewards with little noise.
+        Each gives a Chernoff bound. The first is far stronger for rewards with little noise.
         """
         sub_gaussian = (mean - other) ** 2 / (2 * variance)
         return sub_gaussian if self.gaussian else max(sub_gaussian, self.kl(mean, other))

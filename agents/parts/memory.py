@@ -14,7 +14,7 @@ from .evidence import Evidence
 
 @jit(checks=False)
 class RememberingArm(Arm):
-    """`spread` sums the squared distances from `centre`; `jumps` those between successive rewards."""
+    """`spread` sums squared distances from `centre`, and `jumps` those from reward to reward."""
 
     def __init__(self) -> None:
         super().__init__()

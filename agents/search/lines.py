@@ -61,16 +61,18 @@ class FewLines:
         self.unit, self.heights, self.slopes = _unit_arm(), [math.inf] * count, [0.0] * count
         self.window_start = self.window_end = self.leader = self.last_changed = 0
         self.step = self.low = self.rise = self.sag = self.rival = self.rival_rise = 0.0
+        self.ignores_twins = False
 
     def best(self, rule: Any, t: int) -> int:
         if t <= self.window_end:
             along = (t - self.window_start) * self.step
             level, leader = self.low + along * self.rise, self.leader
-            if (
-                self.last_changed == leader
-                and self.heights[leader] + self.slopes[leader] * level
-                > self.rival + along * self.rival_rise
-            ):
+            if self.last_changed != leader:
+                self._raise_chord(self.heights[self.last_changed], self.slopes[self.last_changed])
+            elif self.ignores_twins:
+                self.rival = math.inf
+            rival = self.rival + along * self.rival_rise
+            if self.heights[leader] + self.slopes[leader] * level > rival:
                 return leader
             if self._elect(level) > self.rival + along * self.rival_rise:
                 return self.leader
@@ -82,12 +84,28 @@ class FewLines:
             # A concave curve is nowhere more than twice as far above its chord as at the middle.
             self.sag = 2 * (rule.index(self.unit, float(t + half)) - level - self.rise / 2) + 1e-12
         self._elect(level)
+        if t > self.window_start:
+            self._ignore_twins()
         return self.leader
 
     def changed(self, rule: Any, number: int) -> None:
         arm = rule.statistics[number]
         self.heights[number], self.slopes[number] = arm.mean, 1 / math.sqrt(arm.pulls)
         self.last_changed = number
+
+    def _ignore_twins(self) -> None:
+        """Lines equal to the leader's cannot pass it until it changes, however long they tie."""
+        leading = self.heights[self.leader], self.slopes[self.leader]
+        self.rival, self.rival_rise, self.ignores_twins = -1e300, 0.0, True
+        for number in range(len(self.heights)):
+            if (self.heights[number], self.slopes[number]) != leading:
+                self._raise_chord(self.heights[number], self.slopes[number])
+
+    def _raise_chord(self, height: float, slope: float) -> None:
+        first = height + slope * (self.low + self.sag) + 1e-12
+        last = max(first + slope * self.rise, self.rival + self.rival_rise)
+        self.rival = max(first, self.rival)
+        self.rival_rise = last - self.rival
 
     def _elect(self, level: float) -> float:
         """Find the leader at this level and the rivals' chord, and return the leader's index."""
@@ -101,8 +119,11 @@ class FewLines:
         height, heights[leader] = heights[leader], -math.inf
         first = last = -1e300
         for number in range(len(heights)):
-            early, late = heights[number] + slopes[number] * low, heights[number] + slopes[number] * high
+            early, late = (
+                heights[number] + slopes[number] * low,
+                heights[number] + slopes[number] * high,
+            )
             first, last = early if early > first else first, late if late > last else last
-        heights[leader] = height
+        heights[leader], self.ignores_twins = height, False
         self.leader, self.rival, self.rival_rise = leader, first + 1e-12, last - first
         return best

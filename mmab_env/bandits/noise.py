@@ -36,6 +36,8 @@ def compilable_fill(bandit: Any) -> Callable[..., None] | None:
 
 def fill_rounds(bandit: Any, rng: np.random.Generator, out: Floats, width: int) -> None:
     """Fill a flat array with the noise of consecutive rounds, which use `width` numbers each."""
-    step = len(out) if is_entry_by_entry(bandit) else BLOCK_ROUNDS * width
-    for start in range(0, len(out), step):
-        bandit.fill_noise(rng, out[start : start + step])
+    if is_entry_by_entry(bandit):
+        bandit.fill_noise(rng, out)
+        return
+    for start in range(0, len(out), BLOCK_ROUNDS * width):
+        bandit.fill_noise(rng, out[start : start + BLOCK_ROUNDS * width])

@@ -39,7 +39,7 @@ class Table:
 
     def locate(self, actions: Any) -> int:
         joint_arm = 0
-        for player in range(len(self.arms)):
+        for player in range(len(actions)):
             joint_arm = joint_arm * self.arms[player] + actions[player]
         return joint_arm
 
@@ -69,8 +69,8 @@ class Table:
                 break
         return self.gaps[arm]  # type: ignore[no-any-return]
 
-    def count(self, joint: int, pulls: Any, at: int) -> None:
-        pulls[at + joint] += 1
+    def count(self, joint: int, pulls: Any) -> None:
+        pulls[joint] += 1
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {name: np.asarray(vars(self)[name]) for name in _TABLES}

@@ -23,13 +23,12 @@ _OURS = (
     "mmab_agents",
     *(f"mmab_env.{room}" for room in ("bandits", "compiled.draws", "core", "envs", "simulation")),
 )
-_PLAIN: dict[type, Kind] = {
+_SCALARS: dict[type, Kind] = {
     **dict.fromkeys((bool, np.bool_), BOOL),
     **dict.fromkeys((int, np.int64, np.int32), INT),
     **dict.fromkeys((float, np.float64, np.float32), FLOAT),
     type(None): NONE,
     str: kinds.Text(),
-    np.random.Generator: kinds.Generator(),
     Stream: kinds.Draws(),
     Sealed: INT,
 }
@@ -45,6 +44,7 @@ class Description:
     Attributes:
         examples: One object of each shape. The first is the root.
         shapes: The kinds of each shape's attributes.
+        code: The classes and functions that were met.
         mutable: All that was met and could be changed in place, by id.
         key: Equal for objects that the same machine code can run, if their classes are unchanged.
     """
@@ -53,25 +53,28 @@ class Description:
         self.examples: list[Any] = []
         self.shapes: list[dict[str, Kind]] = []
         self.mutable: dict[int, Any] = {}
+        self.code: list[Any] = []
         self._numbers: dict[tuple[int, type], int] = {}
         self._met: dict[int, Kind] = {}
         self._homes = set(OUR_PACKAGES)
         self._object(root, scope=0)
         self.classes = tuple(map(type, self.examples))
+        self.code += self.classes
         # Rules differ in kind only in how many players they have, and in which of them are None.
         self.rules = tuple(
             (x.players, *(value is None for value in vars(x).values() if type(value) is not tuple))
             for x in self.examples
             if type(x) is Rules
         )
-        self.key = self.classes, tuple(tuple(shape.items()) for shape in self.shapes), self.rules
+        self.key = self.classes, self.shapes, self.rules
 
     def kind_of(self, value: Any, scope: int = 0, readonly: bool = False) -> Kind:
         cls = type(value)
-        if kind := _PLAIN.get(cls):
-            if cls is np.random.Generator:
-                self.mutable[id(value)] = value
+        if kind := _SCALARS.get(cls):
             return kind
+        if cls is np.random.Generator:
+            self.mutable[id(value)] = value
+            return kinds.Generator()
         if cls is np.ndarray and value.dtype.kind in "biuf" and value.dtype.isnative:
             readonly = readonly or not value.flags.writeable
             if not readonly:
@@ -81,9 +84,9 @@ class Description:
         if cls in (list, array.array, Many) and not readonly:
             self.mutable[id(value)] = value
         if cls is list:
-            plain = {type(item): item for item in value if type(item) in (bool, int, float)}
-            rest = [item for item in value if type(item) not in plain]
-            items = [self.kind_of(item, scope, readonly) for item in (*plain.values(), *rest)]
+            items: list[Any] = [*map(_SCALARS.get, set(map(type, value)))]
+            if not all(items):
+                items = [self.kind_of(item, scope, readonly) for item in value]
             item = functools.reduce(kinds.merged, items or [INT])
             return kinds.wrapped(kinds.Fixed, item, False, readonly)
         if cls in (array.array, memoryview) and memoryview(value).format in _BUFFER_ITEMS:
@@ -92,13 +95,16 @@ class Description:
             shapes = [self._object(item, scope) for item in (value.blank, *value.values())]
             return kinds.wrapped(kinds.Fixed, functools.reduce(kinds.merged, shapes), True)
         if isinstance(value, tuple):
-            parts = tuple(self.kind_of(item, scope, readonly) for item in value)
+            parts = tuple(
+                [_SCALARS.get(type(x)) or self.kind_of(x, scope, readonly) for x in value]
+            )
             names = getattr(value, "_fields", ())
             return kinds.unsupported_among(parts) or kinds.Tuple(parts, names, names and cls)
         if isinstance(value, enum.Enum) and all(type(x.value) is int for x in cls):
-            return kinds.Member(code_digest(cls), cls)
+            return kinds.Member(survey_of(cls).digest, cls)
         if cls is FunctionType:
-            return kinds.Constant(code_digest(value), value)
+            self.code.append(value)
+            return kinds.Constant(survey_of(value).digest, value)
         if self._is_helper(cls):
             return self._object(value, scope)
         return kinds.Unsupported(f"a {cls.__name__}")
@@ -126,10 +132,10 @@ class Description:
             return kind
         self.mutable[id(value)] = value
         own = getattr(value, "__dict__", {})
-        found = {name: self.kind_of(item, scope) for name, item in own.items()}
+        found = {name: _SCALARS.get(type(x)) or self.kind_of(x, scope) for name, x in own.items()}
         for name, on_class in _data_names(cls):
-            if name not in found and hasattr(value, name):
-                found[name] = self.kind_of(getattr(value, name), scope, readonly=on_class)
+            if name not in found and (item := getattr(value, name, value)) is not value:
+                found[name] = _SCALARS.get(type(item)) or self.kind_of(item, scope, on_class)
         shape = self.shapes[number]
         if is_first and not shape:
             shape.update(found)
@@ -160,7 +166,7 @@ def _class_facts(cls: type) -> tuple[bool, bool, bool]:
 
 def _data_names(cls: type) -> list[tuple[str, bool]]:
     """Return the names of class attributes and of `__slots__`, and which of the two each is."""
-    return _names_among(cls, tuple(len(vars(base)) for base in cls.__mro__))
+    return _names_among(cls, tuple(map(len, map(vars, cls.__mro__))))
 
 
 @functools.lru_cache(maxsize=256)
@@ -178,11 +184,11 @@ def _names_among(cls: type, sizes: tuple[int, ...]) -> list[tuple[str, bool]]:
 _surveys: dict[Any, Survey] = {}
 
 
-def code_digest(code: Any) -> str:
-    """Digest a class or a function, with all that it reaches."""
+def survey_of(code: Any) -> Survey:
+    """Survey a class or a function, with all that it reaches."""
     survey = _surveys.get(code)
     if survey is None or not survey.is_current():
         if len(_surveys) > 256:
             _surveys.clear()
         survey = _surveys[code] = Survey(code, _OURS)
-    return survey.digest
+    return survey

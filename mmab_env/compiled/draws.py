@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..core.checks import Floats
-from ..core.seeding import STEP, Stream, Words, mix
-from .machine import AlwaysCompiled
+from ..core.seeding import STEP, Words, mix
+from .machine import OnStream
 
 
 def _ziggurat_edges(layers: int, tail_start: float, area: float) -> Any:
@@ -99,16 +99,8 @@ def _fill_with_normals(stream: Words, means: Floats, deviations: Floats, out: Fl
         out[place] = means[place] + deviations[place] * _normal(stream)
 
 
-class _Draw(AlwaysCompiled):
-    def __init__(self, function: Any, *parameters: Any) -> None:
-        super().__init__(function, np.empty(1, np.uint64), *parameters)
-
-    def __call__(self, stream: Stream, *parameters: Any) -> Any:  # type: ignore[override]
-        return self.run(stream.word, *parameters)
-
-
-uniform, below, normal = _Draw(_uniform), _Draw(_below, 1), _Draw(_normal)
-gamma, beta = _Draw(_gamma, 1.0), _Draw(_beta, 1.0, 1.0)
+uniform, below, normal = OnStream(_uniform), OnStream(_below, 1), OnStream(_normal)
+gamma, beta = OnStream(_gamma, 1.0), OnStream(_beta, 1.0, 1.0)
 # These take three contiguous float arrays of one length, and do not check that.
-fill_with_betas = _Draw(_fill_with_betas, *np.empty((3, 1)))
-fill_with_normals = _Draw(_fill_with_normals, *np.empty((3, 1)))
+fill_with_betas = OnStream(_fill_with_betas, *np.empty((3, 1)))
+fill_with_normals = OnStream(_fill_with_normals, *np.empty((3, 1)))

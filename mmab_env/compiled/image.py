@@ -12,7 +12,7 @@ from ..core.seeding import SEALED, Words, stream_keys
 from . import kinds
 from .description import whole_array
 from .errors import CompileError
-from .kinds import FLOAT, Kind, Layout
+from .kinds import Kind, Layout
 
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
@@ -56,10 +56,12 @@ class Image:
 
     def stream_keys(self, seeds: Words) -> Words:
         """Return the streams' first words for each of `seeds`, which stand for the sealed one."""
-        keys = np.empty((len(seeds), len(self.streams)), np.uint64)
-        for column, (_, seed, purpose) in enumerate(self.streams):
-            keys[:, column] = stream_keys(seeds if seed is SEALED else seed, purpose)
-        return keys
+        if not self.streams:
+            return np.empty((len(seeds), 0), np.uint64)
+        own = [
+            seeds if seed is SEALED else np.full_like(seeds, seed) for _, seed, _ in self.streams
+        ]
+        return stream_keys(np.stack(own, axis=1), [purpose for _, _, purpose in self.streams])
 
     def load(self) -> "Memory":
         words = np.zeros(self.size, np.uint64)
@@ -91,19 +93,17 @@ class Image:
 
     def _fill(self, value: Any, shape: int, block: bytearray, place: int) -> None:
         self._placed[id(value)] = place, shape, value
-        for name, (kind, start, assigned) in self._layouts[shape].slots.items():
-            if type(kind) is kinds.Late:
-                item = getattr(value, "__dict__", {}).get(name, _ABSENT)
-                if not hasattr(value, "__dict__"):
-                    item = getattr(value, name, _ABSENT)
-            else:
-                item = getattr(value, name)
-            try:
+        layout = self._layouts[shape]
+        try:
+            struct.pack_into(layout.format, block, 0, *[getattr(value, x) for x in layout.numbers])
+            for name, (kind, start, assigned) in layout.others:
+                late = type(kind) is kinds.Late and hasattr(value, "__dict__")
+                item = vars(value).get(name, _ABSENT) if late else getattr(value, name, _ABSENT)
                 self._put(kind, item, block, place, start, assigned)
-            except (struct.error, OverflowError):
-                raise CompileError(
-                    f"{type(value).__name__}.{name} does not fit in a 64-bit number: {item!r}"
-                ) from None
+        except (struct.error, OverflowError):
+            raise CompileError(
+                f"a number in {type(value).__name__} does not fit in 64 bits"
+            ) from None
 
     def _put(self, kind: Any, value: Any, block: Any, place: int, at: int, owns: bool) -> None:
         """Write `value` at word `at` of `block`, which stands at `place`."""
@@ -181,7 +181,7 @@ class Image:
         item = kind.item
         if type(item) is kinds.Number:
             numbers = (
-                array.array("d", items) if item == FLOAT else array.array("q", map(int, items))
+                array.array("d", items) if item.code == "d" else array.array("q", map(int, items))
             )
             self._placed[id(items)] = self._reserve(numbers.tobytes()), kind, items
             return
@@ -194,7 +194,7 @@ class Image:
     def _many(self, kind: Any, many: Any) -> None:
         shape = kind.item.shape
         words = self._layouts[shape].words
-        if any(type(slot.kind) is not kinds.Number for slot in self._layouts[shape].slots.values()):
+        if self._layouts[shape].others:
             raise CompileError(f"the attributes of {type(many.blank).__name__} must be numbers")
         block = bytearray(8 * words)
         place = self._reserve(block, len(many))
@@ -208,7 +208,7 @@ class Image:
 
     def _recall(self, value: Any, kind: Any) -> int:
         place, placed_as, _ = self._placed[id(value)]
-        if placed_as != kind:
+        if placed_as is not kind and placed_as != kind:
             raise CompileError(
                 f"two attributes hold one {type(value).__name__}, and use it in different ways"
             )

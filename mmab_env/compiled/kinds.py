@@ -144,9 +144,18 @@ class Slot(NamedTuple):
     assigned: bool
 
 
-class Layout(NamedTuple):
+@dataclass
+class Layout:
+    """Where an object's attributes are. The numbers come first, so that one call packs them."""
+
     slots: dict[str, Slot]
     words: int
+
+    def __post_init__(self) -> None:
+        self.numbers = [name for name, slot in self.slots.items() if type(slot.kind) is Number]
+        self.others = [*self.slots.items()][len(self.numbers) :]
+        codes = (getattr(self.slots[name].kind, "code", "") for name in self.numbers)
+        self.format = "".join(codes).replace("?", "?7x")
 
 
 def merged(one: Kind, other: Kind) -> Kind:
@@ -181,7 +190,7 @@ def merged(one: Kind, other: Kind) -> Kind:
 
 
 def wrapped(wrapper: Any, inner: Kind, *more: Any) -> Kind:
-    return unsupported_among([inner]) or wrapper(inner, *more)  # type: ignore[no-any-return]
+    return inner if type(inner) is Unsupported else wrapper(inner, *more)
 
 
 def unsupported_among(kinds: Any) -> Unsupported | None:

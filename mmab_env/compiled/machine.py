@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.identity import Survey
+from ..core.identity import text_digest
+from ..core.origins import OUR_PACKAGES, package_of
 from ..core.rules import Rules
+from ..core.seeding import Stream
 from . import kinds
-from .description import Description, code_digest
+from .description import Description, survey_of
 from .image import Image
 
 
@@ -68,11 +70,12 @@ def machine_for(
     from . import cache
 
     types = [numba.typeof(value) for value in values]
-    code = [code_digest(x) for x in (function, *(cls for one in objects for cls in one.classes))]
+    surveys = [survey_of(x) for x in (function, *(x for one in objects for x in one.code))]
+    code = [survey.digest for survey in surveys]
     settings = _platform(), numba.config.BOUNDSCHECK, release_gil, [*map(str, types)]
     # Most code is the same for all rules. Code that reads their tuples has an entry for each form.
-    general = Survey(repr((settings, code, [one.shapes for one in objects]))).digest
-    special = Survey(repr((general, [one.rules for one in objects]))).digest
+    general = text_digest(settings, code, [one.shapes for one in objects])
+    special = text_digest(general, [one.rules for one in objects])
     with global_compiler_lock:
         if found := _machines.get(general) or _machines.get(special):
             return found
@@ -86,10 +89,13 @@ def machine_for(
 
         built = build(special, function, list(objects), types, False, release_gil)
         key = special if _reads_tuples_of_rules(objects, built.layouts) else general
-        _machines[key] = Machine(*built)
-        # Such code holds addresses in this process, as it does for a large global array.
-        if not built.library.has_dynamic_globals:
-            cache.write(key, (built.library.serialize_using_object_code(), *built[1:]))
+        _machines[key] = Machine(*built[:-1])
+        # The key knows a library's code by its version alone, which may not change with it.
+        surveyed = {module for one in surveys for module in one.modules}
+        known = all(x in surveyed or package_of(x) in OUR_PACKAGES for x in built.modules)
+        # Dynamic globals are addresses in this process, such as that of a large global array.
+        if known and not built.library.has_dynamic_globals:
+            cache.write(key, (built.library.serialize_using_object_code(), *built[1:-1]))
         return _machines[key]
 
 
@@ -122,7 +128,7 @@ def _platform() -> str:
 
     source = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("**/[a-z]*.py"))]
     processor = cpu_target.target_context.codegen().magic_tuple()
-    return Survey((*source, processor, sys.version, numba.__version__, np.__version__)).digest
+    return text_digest(source, processor, sys.version, numba.__version__, np.__version__)
 
 
 class AlwaysCompiled:
@@ -145,6 +151,16 @@ class AlwaysCompiled:
         else:
             self.run = np.errstate(over="ignore")(self.function)
         return self.run(*arguments)
+
+
+class OnStream(AlwaysCompiled):
+    """The same for a function whose first argument is a stream's word."""
+
+    def __init__(self, function: Callable[..., Any], *examples: Any) -> None:
+        super().__init__(function, np.empty(1, np.uint64), *examples)
+
+    def __call__(self, stream: Stream, *parameters: Any) -> Any:  # type: ignore[override]
+        return self.run(stream.word, *parameters)
 
 
 def release(owner: Any) -> None:

@@ -23,7 +23,8 @@ def jit(cls: Any = None, /, *, checks: bool = True) -> Any:
 
     Args:
         checks: Whether the class's methods, and the functions that they call, check their indices
-            and arithmetic. Without checks, a bad index may corrupt memory.
+            and arithmetic. Without checks, indices count from 0 only, and a bad one may
+            corrupt memory.
     """
     if cls is None:
         return functools.partial(jit, checks=checks)

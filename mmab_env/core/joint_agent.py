@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from .agent import Agent
 from .declarations import jit
-from .observations import Observation
+from .observations import Observation, decoded
 from .rules import Rules
 
 
@@ -83,7 +83,7 @@ class JointAgent(Agent):
             finite = False
         if not finite:
             raise ValueError(f"player_{self.player}'s reward must be a finite number: {reward!r}")
-        played = self.seen_joint_arm(observation) if self._reads_actions else -1
+        played = decoded(self.rules.arms, observation)[1] if self._reads_actions else -1
         if played is None:
             raise ValueError(
                 f"player_{self.player}'s observation does not show every action, "

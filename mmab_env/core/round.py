@@ -38,8 +38,8 @@ class Model(Protocol):
         If the signals will not be `seen`, they need not be written.
         """
 
-    def count(self, joint: Any, pulls: Any, at: int) -> None:
-        """Add a joint action to the flat counts from `at`, of the bandit's `pulls_shape`."""
+    def count(self, joint: Any, pulls: Any) -> None:
+        """Add a joint action to a flat array of counts, of the bandit's `pulls_shape`."""
 
 
 @jit(checks=False)
@@ -51,17 +51,14 @@ class Exposure:
         self.sees_actions = rules.sees_actions
         self.low, self.high = bounds
 
-    def visible(self, player: int) -> range:
-        """Return the players whose actions this one sees."""
-        first, end = (0, len(self.starts)) if self.sees_actions else (player, player + 1)
-        return range(first, end)
+    def sees(self, player: int, other: int) -> bool:
+        return self.sees_actions or other == player
 
-    def show(self, observation: Observation, player: int, actions: Any, shown: bool) -> None:
-        """Write the actions that `player` sees into a blank observation, or take them out again."""
-        for other in self.visible(player):
-            start = self.starts[other]
-            observation[start] = 1 - shown
-            observation[start + 1 + actions[other]] = shown
+    def mark(self, observation: Observation, player: int, actions: Any, value: float) -> None:
+        """Set each block's slot in this player's view to `value`: 1 to show it, 0 to erase it."""
+        for other in range(len(actions)):
+            slot = 1 + actions[other] if self.sees(player, other) else 0
+            observation[self.starts[other] + slot] = value
 
     def clipped(self, reward: float) -> float:
         return min(max(reward, self.low), self.high)
@@ -83,8 +80,8 @@ class Round:
         return self.signals[self.exposure.paid[player]]
 
     def show(self, observation: Observation, player: int, actions: Any) -> float:
-        """Turn a blank observation into this player's view of the round, and return its reward."""
+        """Turn an array of zeros into this player's view of the round, and return its reward."""
         reward = self.reward(player)
-        self.exposure.show(observation, player, actions, True)
+        self.exposure.mark(observation, player, actions, 1.0)
         observation[len(observation) - 1] = self.exposure.clipped(reward)
         return reward

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from operator import index, itemgetter
 from typing import Any
 
+import numpy as np
+
 from ..core.observations import Layout, Observation
 from ..core.round import Exposure, Model
 
@@ -26,11 +28,14 @@ class Moves:
         self._counts = dict(zip(names, self.layout.arms, strict=True))
         self._views: dict[tuple[int, Any], Observation] = {}
         self._seats = []
+
+        def seen_by(player: int) -> list[int]:
+            return [other for other in range(len(names)) if exposure.sees(player, other)]
+
         for player, (name, paid) in enumerate(zip(names, exposure.paid, strict=True)):
-            seen = exposure.visible(player)
-            same_view = player > 0 and seen == exposure.visible(player - 1)
+            seen, before = seen_by(player), player > 0 and seen_by(player - 1)
             same_reward = player > 0 and paid == exposure.paid[player - 1]
-            key = None if same_view else itemgetter(*seen)
+            key = None if seen == before else itemgetter(*seen)
             self._seats.append((player, name, key, None if same_reward else paid))
 
     def checked_arm(self, name: str, action: Any) -> int:
@@ -67,8 +72,8 @@ class Moves:
             if seen_arms is not None:
                 view = self._views.get(key := (player, seen_arms(arms)))
             if view is None:
-                view = self._views[key] = self.layout.blank()
-                self.exposure.show(view, player, arms, True)
+                view = self._views[key] = np.zeros(self.layout.size, np.float32)
+                self.exposure.mark(view, player, arms, 1.0)
             views.append((name, view, paid))
         move = model.locate(arms), arms, views
         self.known[tuple(arms) if len(arms) > 1 else arms[0]] = move

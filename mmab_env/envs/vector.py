@@ -66,7 +66,7 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         self._action_counts = (
             (equal_action_count(rules.arms),) * rules.players if equal_arms else rules.arms
         )
-        self._limits = np.array(self._action_counts)
+        self._limits = np.tile(self._action_counts, self.num_envs)
         self.single_action_space = MultiDiscrete(list(self._action_counts))
         self.single_observation_space = batch_space(
             layout.space(self._reward_bounds), rules.players
@@ -112,8 +112,7 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         self._streams, self.round = streams, 0
         self._regret = np.zeros(self.num_envs)
         self._last_arms = np.full_like(self._last_arms, -1)
-        self._blank = np.tile(self._layout.blank(), (*self._last_arms.shape, 1))
-        return self._blank.copy(), {}
+        return np.tile(self._layout.blank(), (*self._last_arms.shape, 1)), {}
 
     def step(self, actions: ArrayLike) -> tuple[Observation, Floats, Flags, Flags, dict[str, Any]]:
         """Play `actions[copy, player]`. Bad actions raise an error and change nothing.
@@ -127,7 +126,8 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         if self.round >= self.max_cycles:
             observations, _ = self.reset()
         else:
-            arms, observations = self._checked(actions), self._blank.copy()
+            arms = self._checked(actions)
+            observations = np.zeros((*arms.shape, self._layout.size), np.float32)
             # A batch of one draws ahead just as the parallel environment does.
             ahead = min(self.max_cycles - self.round, BLOCK_ROUNDS) if self.num_envs == 1 else 1
             for group in self._groups:
@@ -163,7 +163,7 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
                 f"player, not {given.dtype.name} of shape {given.shape}"
             )
         arms = given.astype(np.int64, order="C")
-        if not all_exist(arms, self._limits):
+        if not all_exist(arms.ravel(), self._limits):
             copy, player = np.argwhere((arms < 0) | (arms >= self._action_counts))[0]
             raise ValueError(
                 f"player_{player}'s action in copy {copy} must be an integer from 0 to "

@@ -30,7 +30,7 @@ class Group:
         self.bandit, self.copies = instances[0], np.asarray(copies, np.int64)
         model = self.bandit.model(instances, rules, len(copies))
         self.game = Round(model, Exposure(rules, model.paid, bounds))
-        self.noise_left = np.empty(0)
+        self.players, self.noise_left = (0,) * rules.players, np.empty(0)
         self._play: Callable[..., None] | None = None
 
     def play(self, rng: np.random.Generator, ahead: int, *arrays: Any) -> None:
@@ -39,7 +39,7 @@ class Group:
         if not len(self.noise_left):
             self.noise_left = np.empty(ahead * width)
             fill_noise(self.bandit, rng, self.noise_left, width)
-        arguments = self.copies, self.noise_left, *arrays
+        arguments = self.players, self.copies, self.noise_left, *arrays
         if self._play is None:
             self._play = bound_to(_play_round, self.game, arguments)
         self._play(*arguments)
@@ -58,18 +58,19 @@ def grouped(instances: Sequence[Bandit], rules: Rules, bounds: tuple[float, floa
 
 
 def _all_exist(actions: Integers, counts: Integers) -> bool:
-    valid = True
-    for copy in range(len(actions)):
-        for player in range(len(counts)):
-            valid &= np.uint64(actions[copy, player]) < np.uint64(counts[player])
-    return valid
+    """Both arrays are flat, with an entry for each copy and player."""
+    valid: Any = True
+    for place in range(len(actions)):
+        valid &= np.uint64(actions[place]) < np.uint64(counts[place])
+    return bool(valid)
 
 
-all_exist = AlwaysCompiled(_all_exist, np.empty((0, 0), np.int64), np.empty(0, np.int64))
+all_exist = AlwaysCompiled(_all_exist, *np.empty((2, 0), np.int64))
 
 
 def _play_round(
     game: Round,
+    players: tuple[int, ...],
     copies: Integers,
     noise: Floats,
     actions: Integers,
@@ -78,6 +79,9 @@ def _play_round(
     regret: Floats,
 ) -> None:
     """Play these copies' rows of `actions`, and write into their rows of the other arrays."""
+    # The length of a tuple is compiled in, which unrolls all loops over the players.
+    if actions.shape[1] != len(players):
+        raise ValueError("actions need a column for each player")
     for row in range(len(copies)):
         copy = copies[row]
         arms = actions[copy]

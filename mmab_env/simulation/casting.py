@@ -18,7 +18,7 @@ from ..core.rules import Rules
 from ..core.seeding import SEALED, global_generator_states
 from ..seeding import run_seeds
 from .job import Job
-from .lineup import Lineup, Lineups, can_run, new_game
+from .lineup import Lineup, Lineups, can_run
 from .rehearsal import rehearse
 
 _REHEARSED_ROUNDS, _REHEARSED_SECONDS = 300, 0.25
@@ -33,7 +33,6 @@ class Casting:
 
     def __init__(self, job: Job, runs: range, first_team: list[Player]) -> None:
         self.job, self.first_run, self.lineups = job, runs.start, Lineups()
-        self.game = new_game([job.first_bandit], job.rules, 1)
         self.template: Lineup | None = None
         self._mutable: dict[int, Any] = {}
         self._checked_sharing = False
@@ -68,9 +67,8 @@ class Casting:
         return lineup
 
     def _line_up(self, team: list[Player], bandit: Bandit, rules: Rules, seed: int) -> Lineup:
-        game = self.game if bandit is self.job.first_bandit else new_game([bandit], rules, 1)
         try:
-            lineup = self.lineups.of(team, rules, game)
+            lineup = self.lineups.of(team, rules, bandit)
         except CompileError:
             # Python's own error is the better one, if the code is plainly faulty.
             self._rehearse(bandit, rules, seed)
@@ -87,7 +85,7 @@ class Casting:
             return None
         with contextlib.suppress(Exception):
             if can_run(team := job.team(job.rules, SEALED), job.rules):
-                lineup = self.lineups.of(team, job.rules, self.game)
+                lineup = self.lineups.of(team, job.rules, job.first_bandit)
         if lineup is None or lineup.image.generators or global_generator_states() != before:
             return None
         self._check_sharing(lineup)

@@ -4,13 +4,13 @@ The calling thread does all that involves a user's code, in the order of the run
 instances, builds the teams and compiles. Workers draw noise and run the loop, without the GIL.
 """
 
-import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Callable, Generator, Iterator
+import operator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,10 +39,10 @@ _NO_ARMS = np.empty(0, np.int64)
 
 
 class _Runs(NamedTuple):
-    """Consecutive runs that share a lineup and a model."""
+    """Consecutive runs that share a machine and a model. `lineups` has each one's team."""
 
     numbers: range
-    lineup: Lineup
+    lineups: Sequence[Lineup]
     bandit: Bandit
     game: Round
     noise_states: Words
@@ -80,38 +80,39 @@ def play(
 def _planned(job: Job, casting: Casting, runs: range) -> Iterator[_Runs | Part]:
     environment_seeds, team_seeds = run_seeds(job.seed, runs)
     states = noise_states(environment_seeds)
-    most = max(1, _BLOCK // (job.rules.horizon * casting.game.model.draws))
 
-    def batch(start: int, count: int, lineup: Lineup, instances: list[Bandit]) -> _Runs:
-        rows, first = slice(start, start + count), instances[0]
-        game = new_game(instances, first.rules(job.rules.setting, job.rules.horizon), count)
-        return _Runs(runs[rows], lineup, first, game, states[rows], team_seeds[rows])
+    def batch(rows: slice, lineups: Sequence[Lineup], instances: Sequence[Bandit]) -> _Runs:
+        rules = instances[0].rules(job.rules.setting, job.rules.horizon)
+        game = new_game(instances, rules, len(runs[rows]))
+        return _Runs(runs[rows], lineups, instances[0], game, states[rows], team_seeds[rows])
 
-    start = 0
-    waiting: list[Bandit] = []
-    last: tuple[object, ...] = ()
-    for row in itertools.count():
-        if row == len(runs) or (casting.template and not callable(job.problem)):
+    cast: list[tuple[int, Bandit, Any]] = []
+    for row, run in enumerate(runs):
+        if casting.template and not callable(job.problem):
+            yield batch(
+                slice(row, None), [casting.template] * (len(runs) - row), [job.first_bandit]
+            )
             break
         bandit = job.instance(int(environment_seeds[row]))
-        cast = casting.for_run(runs[row], bandit, int(team_seeds[row]))
-        shows = isinstance(cast, Lineup) and cast.shows
-        alike = id(cast), bandit.form, shows and reward_bounds(bandit, bandit)
-        if waiting and (alike != last or len(waiting) == most):
-            yield batch(start, len(waiting), lineup, waiting)  # noqa: F821
-            start, waiting = row, []
-        if isinstance(cast, Lineup):
-            lineup, last = cast, alike
-            waiting.append(bandit)
+        team = casting.for_run(run, bandit, int(team_seeds[row]))
+        if isinstance(team, Lineup):
+            cast.append((row, bandit, team))
         else:
-            regret, pulls = play_episode(job, bandit, cast, int(environment_seeds[row]))
+            regret, pulls = play_episode(job, bandit, team, int(environment_seeds[row]))
             yield runs[row : row + 1], regret[None], pulls[None]
-            start = row + 1
-    if waiting:
-        yield batch(start, len(waiting), lineup, waiting)
-    for start in range(row, len(runs), most):
-        assert casting.template
-        yield batch(start, min(most, len(runs) - start), casting.template, [job.first_bandit])
+
+    def likeness(place: int) -> Any:
+        row, bandit, lineup = cast[place]
+        return (
+            row - place,
+            lineup.machine,
+            bandit.form,
+            lineup.shows and reward_bounds(bandit, bandit),
+        )
+
+    for _, places in itertools.groupby(range(len(cast)), likeness):
+        rows, instances, lineups = zip(*map(cast.__getitem__, places), strict=True)
+        yield batch(slice(rows[0], rows[-1] + 1), lineups, instances)
 
 
 def _play_task(job: Job, stop: NDArray[np.bool_], task: list[_Runs | Part]) -> list[Part]:
@@ -120,24 +121,24 @@ def _play_task(job: Job, stop: NDArray[np.bool_], task: list[_Runs | Part]) -> l
 
 
 def _play(job: Job, runs: _Runs, rng: np.random.Generator, stop: NDArray[np.bool_]) -> Part:
-    numbers, lineup, bandit, game, states, team_seeds = runs
+    numbers, lineups, bandit, game, states, team_seeds = runs
     recorder = RegretAndPulls(len(numbers), job.rounds, bandit.pulls_shape)
     horizon, width = job.rules.horizon, game.model.draws
-    # Only a batch of one run has more than one block, so its stream just continues.
+    # A block holds several whole runs, or else a part of one, whose stream then just continues.
     step = min(horizon, -(-_BLOCK // (width * BLOCK_ROUNDS)) * BLOCK_ROUNDS)
-    block = np.empty((len(numbers), step * width))
-    with contextlib.closing(Batch(lineup, game, recorder, team_seeds)) as batch:
-        for played in range(0, horizon, step):
-            if stop[0]:
-                break
-            noise = block[:, : (horizon - played) * width]
-            for row, state in zip(noise, states, strict=True):
-                if played == 0:
-                    restart_noise(rng, state)
-                fill_noise(bandit, rng, row, width)
-            try:
-                batch.play(noise, played, stop, _NO_ARMS)
-            except Exception as error:
-                error.add_note("This came from compiled code. compiled=False shows the traceback.")
-                raise
+    block = np.empty((min(len(numbers), max(1, _BLOCK // (horizon * width))), step * width))
+    starts = range(0, horizon, step)
+    batch, end = Batch(lineups[0].machine, game, recorder), 0
+    for image, alike in itertools.groupby(lineups, operator.attrgetter("image")):
+        start, end = end, end + len(list(alike))
+        with batch.team(image, range(start, end), team_seeds[start:end]):
+            for first, played in ((x, y) for x in range(start, end, len(block)) for y in starts):
+                if stop[0]:
+                    break
+                noise = block[: end - first, : (horizon - played) * width]
+                for row, state in zip(noise, states[first:], strict=False):
+                    if played == 0:
+                        restart_noise(rng, state)
+                    fill_noise(bandit, rng, row, width)
+                batch.play(noise, first, played, stop, _NO_ARMS)
     return numbers, recorder.regret, recorder.pulls

@@ -1,7 +1,9 @@
 """Turns a list of agents into machine code and a starting state, and plays batches of runs."""
 
+import collections
+import contextlib
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from ..compiled.errors import CompileError
 from ..compiled.image import Image
 from ..compiled.machine import Machine, is_enabled, machine_for
 from ..core.checks import Floats
-from ..core.declarations import is_compiled
+from ..core.declarations import is_compiled, overridden
 from ..core.joint_agent import JointAgent
 from ..core.round import Exposure, Round
 from ..core.rules import Rules
@@ -63,26 +65,38 @@ class Lineups:
     """Lines up the teams of one simulation, and looks up each kind of team's machine once."""
 
     def __init__(self) -> None:
-        self._machines: dict[Any, Machine | CompileError] = {}
+        self._game: tuple[Bandit, Description] | None = None
+        self._machines: collections.deque[tuple[Any, Machine | CompileError]] = collections.deque(
+            maxlen=16
+        )
 
-    def of(self, agents: Sequence[Any], rules: Rules, game: Round) -> Lineup:
-        described, game_described = [Description(agent) for agent in agents], Description(game)
+    def of(self, agents: Sequence[Any], rules: Rules, bandit: Bandit) -> Lineup:
+        if self._game is None or self._game[0].form != bandit.form:
+            self._game = bandit, Description(new_game([bandit], rules, 1))
+        described, game_described = [Description(agent) for agent in agents], self._game[1]
         mutable = {key: value for one in described for key, value in one.mutable.items()}
-        groups: dict[Any, dict[int, Any]] = {}
-        for player, one in enumerate(described):
-            groups.setdefault(one.key, {})[player] = agents[player]
+        keys = [one.key for one in described]
+        groups: dict[int, dict[int, Any]] = {}
+        for player, key in enumerate(keys):
+            groups.setdefault(keys.index(key), {})[player] = agents[player]
 
         def machine_of(team: Any) -> Machine:
-            key = type(team), *groups, game_described.key
-            if key not in self._machines:
-                self._machines[key] = _compiled(team, game_described, agents)
-            if isinstance(machine := self._machines[key], CompileError):
+            key = type(team), [keys[first] for first in groups], game_described.key
+            machine = next((found for known, found in self._machines if known == key), None)
+            if machine is None:
+                machine = _compiled(team, game_described, agents)
+                self._machines.append((key, machine))
+            if isinstance(machine, CompileError):
                 raise machine
             return machine
 
         cls = type(agents[0])
         team: Any
-        if len(groups) == 1 and game.model.numbered and _is_plain_joint_agent(cls):
+        if (
+            len(groups) == 1
+            and game_described.examples[0].model.numbered
+            and _is_plain_joint_agent(cls)
+        ):
             separate = len(mutable) == sum(len(one.mutable) for one in described)
             if (cls.lock_step and rules.common_reward and separate) or rules.players == 1:
                 teams = [LockStep(agent, rules) for agent in agents]
@@ -98,32 +112,45 @@ class Lineups:
 
 
 class Batch:
-    """Some runs of one lineup, loaded into memory. `seeds` are the team's in each."""
+    """Some runs of one machine, with their game and recorder loaded into memory."""
 
-    def __init__(self, lineup: Lineup, game: Round, recorder: Any, seeds: Words) -> None:
-        machine, image, *_ = lineup
-        self._run, team = machine.run, image.load()
-        places = [place for place, _, _ in image.streams]
-        self._restarter = Restarter(team.words, team.owners, places, image.stream_keys(seeds))
-        parts = enumerate((game, recorder, self._restarter), start=1)
-        self._loaded = [team, *(machine.image(at, part, live=True).load() for at, part in parts)]
-        self._addresses = [memory.address for memory in self._loaded]
+    def __init__(self, machine: Machine, game: Round, recorder: Any) -> None:
+        self._machine = machine
+        self._game = machine.image(1, game, live=True).load()
+        self._recorder = machine.image(2, recorder, live=True).load()
 
-    def play(self, noise: Floats, played: int, stop: NDArray[np.bool_], last_arms: Counts) -> None:
-        """Play on with a row of `noise` for each run. Only a lone run can be continued."""
-        self._run(*self._addresses, noise, played, stop, last_arms)
+    @contextlib.contextmanager
+    def team(self, image: Image, runs: range, seeds: Words) -> Iterator[None]:
+        """Load the team of some of the runs, whose team seeds these are."""
+        team, places = image.load(), [place for place, _, _ in image.streams]
+        restarter = Restarter(runs.start, team.words, team.owners, places, image.stream_keys(seeds))
+        loaded = team, self._game, self._recorder, self._machine.image(3, restarter, True).load()
+        self._addresses = [memory.address for memory in loaded]
+        try:
+            yield
+        finally:
+            if team.owners:
+                release_all(team.words, restarter.owners)
 
-    def close(self) -> None:
-        if len(self._restarter.owners):
-            release_all(self._restarter.words, self._restarter.owners)
+    def play(
+        self, noise: Floats, first_run: int, played: int, stop: NDArray[np.bool_], last_arms: Counts
+    ) -> None:
+        """Play with a row of `noise` for each run. Runs go in order; the last can be continued."""
+        try:
+            self._machine.run(*self._addresses, noise, first_run, played, stop, last_arms)
+        except Exception as error:
+            error.add_note("This came from compiled code. compiled=False shows the traceback.")
+            raise
 
 
 def _is_plain_joint_agent(cls: Any) -> bool:
-    return (cls.act, cls.observe) == (JointAgent.act, JointAgent.observe)
+    """Return whether the quick path, which goes past these methods, is right for the class."""
+    skipped = {"act", "observe", "own_part"}
+    return issubclass(cls, JointAgent) and skipped.isdisjoint(overridden(cls, JointAgent))
 
 
 def _compiled(team: Any, game: Description, agents: Sequence[Any]) -> Machine | CompileError:
-    values = np.empty((0, 0)), 0, np.empty(0, np.bool_), np.empty(0, np.int64)
+    values = np.empty((0, 0)), 0, 0, np.empty(0, np.bool_), np.empty(0, np.int64)
     try:
         return machine_for(play_runs, [Description(team), game, *_fixtures()], values, True)
     except CompileError as error:
@@ -138,4 +165,4 @@ def _compiled(team: Any, game: Description, agents: Sequence[Any]) -> Machine | 
 def _fixtures() -> list[Description]:
     words = np.empty((0, 0), np.uint64)
     recorder = RegretAndPulls(1, np.ones(1, np.int64), (1,))
-    return [Description(recorder), Description(Restarter(words.ravel(), [], [], words))]
+    return [Description(recorder), Description(Restarter(0, words.ravel(), [], [], words))]

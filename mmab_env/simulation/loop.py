@@ -26,18 +26,22 @@ release_all = AlwaysCompiled(_release_all, np.empty(0, np.uint64), np.empty(0, n
 class Restarter:
     """Puts a loaded team back to its start for each run, with the streams of that run's seed."""
 
-    def __init__(self, words: Words, owners: list[int], streams: list[int], keys: Words) -> None:
+    def __init__(
+        self, first_run: int, words: Words, owners: list[int], streams: list[int], keys: Words
+    ) -> None:
+        self.first_run = first_run
         self.words, self.start = words, words[: len(words) * (len(keys) > 1)].copy()
         self.owners, self.streams, self.keys = np.array(owners, np.int64), streams, keys
 
     def restart(self, run: int) -> None:
-        if run > 0:
+        # The compiler assumes nothing of arrays of uint64, so these may overlap the attributes.
+        if run > self.first_run:
             words, start = self.words, self.start
             release_all(words, self.owners)
             for place in range(len(start)):
                 words[place] = start[place]
         for stream in range(len(self.streams)):
-            self.words[self.streams[stream]] = self.keys[run, stream]
+            self.words[self.streams[stream]] = self.keys[run - self.first_run, stream]
 
 
 def play_runs(
@@ -46,16 +50,17 @@ def play_runs(
     recorder: Any,
     restarter: Restarter,
     noise: Floats,
+    first_run: int,
     played: int,
     stop: NDArray[np.bool_],
     last_arms: Counts,
 ) -> None:
     """Play the rounds that each row of `noise` is for, after `played` rounds of that run."""
-    for run in range(len(noise)):
+    for run in range(first_run, first_run + len(noise)):
         if played == 0:
             restarter.restart(run)
             recorder.start(run)
-        _play_rounds(team, game, recorder, run, noise[run], played, stop)
+        _play_rounds(team, game, recorder, run, noise[run - first_run], played, stop)
     for player in range(len(last_arms)):
         last_arms[player] = team.last_arm(player)
 

@@ -19,18 +19,16 @@ class RegretAndPulls:
     """Each run's regret at the checkpoints, and how often it played what."""
 
     def __init__(self, runs: int, checkpoints: Counts, pulls_shape: tuple[int, ...]) -> None:
-        self.checkpoints, self.cells = checkpoints, math.prod(pulls_shape)
+        self.checkpoints = checkpoints
         self.regret = np.empty((runs, len(checkpoints)))
-        self.pulls = np.zeros((runs, self.cells), np.int64)
+        self.pulls = np.zeros((runs, math.prod(pulls_shape)), np.int64)
         self.total, self.reached, self.due = 0.0, 0, 0
-        # Through a memory view, the compiler knows that counting a pull changes nothing else.
-        self.counts = self.pulls.reshape(-1).data
 
     def start(self, run: int) -> None:
         self.total, self.reached, self.due = 0.0, 0, self.checkpoints[0]
 
     def record(self, run: int, t: int, joint: Any, gap: float, game: Round) -> None:
-        game.model.count(joint, self.counts, run * self.cells)
+        game.model.count(joint, self.pulls[run])
         self.total += gap
         if t == self.due:
             self.regret[run, self.reached] = self.total

@@ -1,6 +1,5 @@
 """Plays a team both compiled and interpreted, and refuses any difference but rounding."""
 
-import contextlib
 import copy
 import math
 import time
@@ -23,7 +22,13 @@ _NUDGED_COPIES = 24
 
 
 def rehearse(
-    job: Job, lineups: Lineups, bandit: Bandit, rules: Rules, seed: int, rounds: int, seconds: float = math.inf
+    job: Job,
+    lineups: Lineups,
+    bandit: Bandit,
+    rules: Rules,
+    seed: int,
+    rounds: int,
+    seconds: float = math.inf,
 ) -> None:
     """Compare up to `rounds` rounds of a team with this `seed`, or as many as `seconds` allow.
 
@@ -31,17 +36,17 @@ def rehearse(
     """
     rounds = min(rounds, rules.horizon)
     agents, bystanders = job.team(rules, seed), job.team(rules, seed)
-    game = new_game([bandit], rules, 1)
     compiled: list[list[int]] = []
     try:
-        untouched = lineups.of(bystanders, rules, game)
+        untouched = lineups.of(bystanders, rules, bandit)
         states = _generator_states(untouched)
-        compiled.extend(_compiled(job, bandit, rules, lineups.of(agents, rules, game), rounds))
+        compiled.extend(_compiled(job, bandit, rules, lineups.of(agents, rules, bandit), rounds))
         failure = None
     except Exception as error:
         failure = error
 
-    env, history = BanditEnv(bandit, rules.setting, rules.horizon), []
+    env = BanditEnv(bandit, rules.setting, rules.horizon)
+    history: list[tuple[Any, Any]] = []
     env.reset(job.first_seed)
     names, deadline = env.possible_agents, time.monotonic() + seconds
     while env.round < rounds and time.monotonic() < deadline:
@@ -62,7 +67,7 @@ def rehearse(
             agent.observe(observations[name], rewards[name])
     if failure is not None:
         raise failure from None
-    after = lineups.of(bystanders, rules, game)
+    after = lineups.of(bystanders, rules, bandit)
     if (after.image.blocks, _generator_states(after)) != (untouched.image.blocks, states):
         raise CompileError(
             f"{type(agents[0]).__name__} changes something that the agents of all runs share, such "
@@ -79,11 +84,12 @@ def _compiled(
     noise = np.empty((min(-(-rounds // BLOCK_ROUNDS) * BLOCK_ROUNDS, rules.horizon), 1, draws))
     fill_rounds(bandit, noise_generator(job.first_seed), noise.reshape(-1), draws)
     recorder = RegretAndPulls(1, job.rounds, bandit.pulls_shape)
+    batch = Batch(lineup.machine, game, recorder)
     stop, actions = np.zeros(1, np.bool_), np.zeros(rules.players, np.int64)
     try:
-        with contextlib.closing(Batch(lineup, game, recorder, np.zeros(1, np.uint64))) as batch:
+        with batch.team(lineup.image, range(1), np.zeros(1, np.uint64)):
             for played in range(rounds):
-                batch.play(noise[played], played, stop, actions)
+                batch.play(noise[played], 0, played, stop, actions)
                 yield actions.tolist()
     finally:
         for (_, rng), state in zip(lineup.image.generators, states, strict=True):

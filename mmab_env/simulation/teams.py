@@ -25,7 +25,7 @@ class Team:
             self.players = Players(group, rules, self.players)
         self.actions = [0] * rules.players
         # One observation serves all players in turn. They get it read-only, and keep only copies.
-        self.observation = Layout.of(rules.arms).blank()
+        self.observation = 0 * Layout.of(rules.arms).blank()
         self.shown = self.observation.view()
         self.shown.setflags(write=False)
 
@@ -61,13 +61,13 @@ class Players:
             actions[self.numbers[seat]] = int(arm)
         self.rest.act(actions)
 
-    def observe(self, game: Round, actions: Any, blank: Observation, shown: Observation) -> None:
+    def observe(self, game: Round, actions: Any, zeros: Observation, shown: Observation) -> None:
         for seat in range(len(self.agents)):
             player = self.numbers[seat]
-            reward = game.show(blank, player, actions)
+            reward = game.show(zeros, player, actions)
             self.agents[seat].observe(shown, reward)
-            game.exposure.show(blank, player, actions, False)
-        self.rest.observe(game, actions, blank, shown)
+            game.exposure.mark(zeros, player, actions, 0.0)
+        self.rest.observe(game, actions, zeros, shown)
 
 
 @jit(checks=False)
@@ -75,7 +75,7 @@ class Nobody:
     def act(self, actions: Any) -> None:
         pass
 
-    def observe(self, game: Round, actions: Any, blank: Observation, shown: Observation) -> None:
+    def observe(self, game: Round, actions: Any, zeros: Observation, shown: Observation) -> None:
         pass
 
 
@@ -84,14 +84,16 @@ class JointTeam:
     """The quick path for one table: joint arms go to and from `JointAgent`s as numbers."""
 
     def __init__(self, agents: list[JointAgent]) -> None:
-        self.agents = agents
+        self.agents, self.last_committed = agents, 0
 
     def choose(self, t: int, game: Round) -> int:
-        joint_arm, agreed = 0, True
+        joint_arm, agreed, committed = 0, True, 2**62
         for player in range(len(self.agents)):
             chosen = self.agents[player]._decide(t)
+            committed = min(committed, self.agents[player]._committed_until)
             agreed &= player == 0 or chosen == joint_arm
             joint_arm = chosen
+        self.last_committed = committed
         if not agreed:
             joint_arm = 0
             for agent in self.agents:
@@ -105,10 +107,7 @@ class JointTeam:
             agent._absorb(t, known, game.reward(player))
 
     def committed_until(self) -> int:
-        last = self.agents[0]._committed_until
-        for agent in self.agents:
-            last = min(last, agent._committed_until)
-        return last
+        return self.last_committed
 
     def last_arm(self, player: int) -> int:
         return self.agents[player].own_part(self.agents[player]._chosen)

@@ -48,3 +48,23 @@ def test_private_draws_are_not_shared_by_the_compiled_loop():
 def test_mistakes_are_named(learner, message):
     with pytest.raises((ValueError, TypeError, AttributeError), match=message):
         run(learner)
+
+
+def test_parameters_and_attributes_are_the_users_own_whatever_their_names():
+    class Mine(IndexAgent):
+        parameters = {"count": 2, "scale": 2, "stride": 1, "t": 1}
+
+        def index(self, arm, t):
+            weight = self.count * self.scale * self.stride * self.t
+            return arm.mean + math.sqrt(weight * math.log(t) / arm.pulls)
+
+    np.testing.assert_array_equal(run(Mine).pulls, run(MUCB).pulls)
+
+
+def test_a_new_index_inherits_no_promise_about_the_old_one():
+    class Falling(MUCB):
+        def index(self, arm, t):
+            return math.cos(t * arm.pulls)
+
+    literal = rule(lambda me, arm, t: math.cos(t * arm.pulls))
+    np.testing.assert_array_equal(run(Falling).pulls, run(literal).pulls)

@@ -18,7 +18,7 @@ _REWORDED = {
     r"found for signature:\s*>>> (.*)": "compiled code cannot do {}",
     r"Cannot unify (.*?) and (.*?) for '(\w*)": "a variable is both {} and {}",
     r"Can't unify return type from the following types: (.*)": "it returns different kinds: {}",
-    r"Type of variable .* cannot be determined": "compiled code cannot tell the type of a value, as with :=",
+    r"cannot be determined": "the type of a value is not known, as happens with :=",
     r"yield in a closure": "compiled code cannot use a generator expression; use a list or a loop",
     r"Cannot capture the non-constant value|make_function": "compiled code cannot pass a lambda",
     r"unsupported opcode \((\w+)\)": "compiled code cannot use this statement ({})",

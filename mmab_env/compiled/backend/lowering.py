@@ -9,6 +9,7 @@ from numba.core import cgutils, ir, ir_utils, lowering, types
 
 from ...core.origins import package_of
 from .failures import refusal
+from .slots import Place
 from .types import Code
 
 _OVERFLOWING = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
@@ -21,6 +22,17 @@ class Lower(lowering.Lower):  # type: ignore[misc]
     """With `checks`, whatever Python would refuse or compute otherwise raises an error."""
 
     checks = True
+    is_entry = False
+
+    def extract_function_arguments(self) -> Any:
+        """Python holds the entry's arrays, and counting references to them would cost a round."""
+        self.fnargs = list(super().extract_function_arguments())
+        for place, kind in enumerate(self.fndesc.argtypes):
+            if self.is_entry and isinstance(kind, types.Array):
+                array = self.context.make_helper(self.builder, kind, self.fnargs[place])
+                array.meminfo = array.meminfo.type(None)
+                self.fnargs[place] = array._getvalue()
+        return self.fnargs
 
     def lower_call(self, result_type: Any, expr: Any) -> Any:
         called, signature = self.typeof(expr.func.name), self.fndesc.calltypes[expr]
@@ -28,8 +40,8 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         numbers = all(isinstance(x, types.Integer | types.Float) for x in signature.args)
         if isinstance(called, Code):
             owner = [self.loadvar(expr.func.name)] if called.owner else []
-            values = self._arguments(called, signature, expr)
-            result = called.typed(*signature.args).call(self.context, self.builder, owner + values)
+            given = self._arguments(called, signature, expr)
+            result = called.typed(*signature.args).call(self.context, self.builder, owner + given)
             return self.context.cast(self.builder, result, returns, result_type)
         if function in (min, max) and numbers and len(signature.args) > 1:
             values = zip(self._arguments(called, signature, expr), signature.args, strict=True)
@@ -113,6 +125,47 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                     f"an array of {narrow[0]} overflows in another way: use int64", self.loc
                 )
         return super().lower_expr(result_type, expr)
+
+    def lower_getitem(
+        self, result_type: Any, expr: Any, value: Any, index: Any, signature: Any
+    ) -> Any:
+        if not (entry := self._entry(value, index)):
+            return super().lower_getitem(result_type, expr, value, index, signature)
+        dtype = signature.return_type
+        item = entry.read(0, self.context.get_data_type(dtype))
+        return self.context.cast(self.builder, item, dtype, result_type)
+
+    def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
+        if not (entry := self._entry(target, index)):
+            return super().lower_setitem(target, index, value, signature)
+        dtype = self.typeof(target.name).dtype
+        if self.checks and dtype == types.int64 and self.typeof(value.name) == types.float64:
+            self._require(self._below(self.loadvar(value.name), 2.0**63), OverflowError, _OVERFLOW)
+        return entry.write(0, self._cast_var(value, dtype))
+
+    def _entry(self, array: Any, index: Any) -> Place | None:
+        """Return the place of one number in an array, which LLVM then knows to be no attribute."""
+        kind, given = self.typeof(array.name), self.typeof(index.name)
+        parts = list(given) if isinstance(given, types.BaseTuple) else [given]
+        is_negative = (isinstance(x, types.IntegerLiteral) and x.literal_value < 0 for x in parts)
+        if not self.checks and any(is_negative):
+            raise refusal("with checks=False, indices count from 0 only", self.loc)
+        if not (
+            isinstance(kind, types.Array)
+            and kind.dtype in (types.int64, types.float64, types.float32)
+            and len(parts) == kind.ndim
+            and all(types.unliteral(part) == types.int64 for part in parts)
+        ):
+            return None
+        context, builder, value = self.context, self.builder, self.loadvar(index.name)
+        indices = (
+            cgutils.unpack_tuple(builder, value) if isinstance(given, types.BaseTuple) else [value]
+        )
+        made = context.make_array(kind)(context, builder, self.loadvar(array.name))
+        address = cgutils.get_item_pointer(
+            context, builder, kind, made, indices, self.checks, context.enable_boundscheck
+        )
+        return Place(context, builder, address, "array")
 
     def _check_growth(self, operation: Any, whole: list[Any], floats: list[Any]) -> None:
         builder = self.builder

@@ -27,13 +27,14 @@ _attempts = itertools.count()
 
 
 class Built(NamedTuple):
-    """A compiled function. `layouts` has a list for each of its objects."""
+    """A compiled function. `layouts` has a list for each object, and `modules` the code's homes."""
 
     library: Any
     wrapper: str
     environment: str
     constants: list[Any]
     layouts: list[list[kinds.Layout]]
+    modules: set[str]
 
 
 def build(
@@ -67,7 +68,8 @@ class Program:
         self.typing_context = cpu_target.typing_context
         self.families: list[list[Shape]] = []
         for description, found in zip(objects, findings, strict=True):
-            self.families.append(family := [])
+            family: list[Shape] = []
+            self.families.append(family)
             for one in found:
                 family.append(Shape(self, family, description, one))
         self._typed: dict[Any, Typed | str] = {}
@@ -83,7 +85,6 @@ class Program:
                 self._typed[key] = Typed(self, *key, len(self._typed))
             except Exception as error:
                 self._typed[key] = explained(error, function)
-                if __import__('os').environ.get('DBG') and '\x01' not in str(error): __import__('traceback').print_exc()
         if isinstance(outcome := self._typed[key], str):
             raise refusal(outcome)
         return outcome
@@ -99,7 +100,8 @@ class Program:
         library.finalize()
         layouts = [[shape.layout for shape in family] for family in self.families]
         wrapper, environment = root.fndesc.llvm_cpython_wrapper_name, root.fndesc.env_name
-        return Built(library, wrapper, environment, root.env.consts, layouts)
+        modules = {function.__globals__.get("__name__", "") for function, _, _ in self._typed}
+        return Built(library, wrapper, environment, root.env.consts, layouts, modules)
 
 
 class Typed:
@@ -138,7 +140,7 @@ class Typed:
         lower = Lower(
             state.targetctx, self.program.library, descriptor, state.func_ir, state.metadata
         )
-        lower.checks = self.checks
+        lower.checks, lower.is_entry = self.checks, not inline
         return lower
 
     def call(self, context: Any, builder: Any, values: Any) -> Any:
@@ -150,7 +152,6 @@ class Typed:
                 try:
                     lower.lower_normal_function(lower.fndesc)
                 except Exception as error:
-                    if __import__('os').environ.get('DBG') and '\x01' not in str(error): __import__('traceback').print_exc()
                     error.loc = lower.loc  # type: ignore[attr-defined]
                     raise refusal(explained(error, self.function)) from None
             lower.function.linkage = "internal"

@@ -117,7 +117,7 @@ class Rewriter:
         return ir.Global(name, value, self.loc)
 
     def _missing_value(self, node: Any) -> Any:
-        """An attribute that is always None becomes a constant, so that dead branches are dropped."""
+        """An attribute that is always None becomes a constant, which drops dead branches."""
         source = ir_utils.guard(ir_utils.get_definition, self.ir, node.value)
         if isinstance(source, ir.Arg) and isinstance(owner := self.args[source.index], Instance):
             shape = owner.shape
@@ -166,7 +166,9 @@ class Rewriter:
 
     def _value(self, variable: Any) -> Any:
         """Return the value of a variable that is a constant, or `_ABSENT`."""
-        return self._evaluate(variable and ir_utils.guard(ir_utils.get_definition, self.ir, variable))
+        return self._evaluate(
+            variable and ir_utils.guard(ir_utils.get_definition, self.ir, variable)
+        )
 
     def _evaluate(self, node: Any) -> Any:
         if isinstance(node, ir.Global | ir.FreeVar | ir.Const):

@@ -1,6 +1,7 @@
 """What compiled code does with the attributes of one class, as typing finds it out."""
 
 import functools
+import inspect
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,7 +54,7 @@ class Shape:
         return self.kinds.get(name)
 
     def assign(self, name: str, value: Any) -> None:
-        if self.cls.__setattr__ is not object.__setattr__ and self.cls.__module__ != "types":
+        if inspect.isfunction(self.cls.__setattr__):
             raise refusal(f"the attributes of {self.cls.__name__} cannot be assigned")
         self.read(name, getattr(self.cls, name, None))
         self.widen(name, kind_of(value, self))
@@ -91,7 +92,7 @@ class Shape:
     @functools.cached_property
     def layout(self) -> Layout:
         slots, start = {}, 0
-        for name, kind in self.kinds.items():
+        for name, kind in sorted(self.kinds.items(), key=lambda x: type(x[1]) is not kinds.Number):
             if name in self.used:
                 slots[name] = Slot(kind, start, name in self.found.assigned)
                 start += kind.words

@@ -28,6 +28,8 @@ class Place(NamedTuple):
     changes: bool = True
 
     def after(self, words: Any) -> "Place":
+        if words == 0:
+            return self
         words = _WORD(words) if isinstance(words, int) else words
         return self._replace(address=self.builder.gep(self._as(_WORD), [words]))
 

@@ -216,7 +216,7 @@ _SUBSTITUTES: dict[Any, Any] = {
     agent.Agent.arms_of: lambda self, joint_arm: _unravel_index(joint_arm, self.rules.arms),
     agent.Agent.joint_arm_of: lambda self, arms: _ravel_multi_index(arms, self.rules.arms),
     joint_agent.JointAgent._checked: lambda self, observation, reward: (
-        _known(self.seen_joint_arm(observation)) if self._reads_actions else -1
+        _known(_seen_joint_arm(self, observation)) if self._reads_actions else -1
     ),
     many.same_attributes: objects.same_attributes,
     machine.release: _release,

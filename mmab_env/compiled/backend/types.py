@@ -12,7 +12,7 @@ from numba.core.imputils import lower_constant
 from numba.extending import NativeValue, register_model, unbox
 
 from .. import kinds
-from ..description import code_digest
+from ..description import survey_of
 from ..kinds import BOOL, FLOAT, INT, NONE, Kind
 from .failures import refusal
 
@@ -29,7 +29,7 @@ class Instance(types.Opaque):  # type: ignore[misc]
 
 
 class Code(types.Callable, types.Opaque):  # type: ignore[misc]
-    """A plain function, or a method with its `owner`, that `program` compiles when it is called."""
+    """A plain function, or a method with its `owner`, that `program` compiles at its call."""
 
     def __init__(self, program: Any, function: Any, checks: bool, owner: Any = None) -> None:
         self.program, self.function, self.checks, self.owner = program, function, checks, owner
@@ -172,7 +172,7 @@ def kind_of(value: Any, shape: Any) -> Kind:
         case types.UnicodeType():
             return kinds.Text()
         case types.EnumMember() if value.dtype == types.intp:
-            return kinds.Member(code_digest(value.instance_class), value.instance_class)
+            return kinds.Member(survey_of(value.instance_class).digest, value.instance_class)
         case types.Optional():
             return kinds.wrapped(kinds.Maybe, kind_of(value.type, shape))
         case types.Array() if isinstance(value.dtype, types.Number | types.Boolean):
