@@ -60,7 +60,7 @@ def _character(sign: str) -> str:
         return f"${_MATHEMATICS[sign]}$"
     if sign.isascii() and sign.isprintable():
         return sign
-    base, *marks = unicodedata.normalize("NFD", sign)
+    base, *marks = list(unicodedata.normalize("NFD", sign))
     if marks and base.isascii() and all(mark in _ACCENTS for mark in marks):
         return (
             "".join(f"\\{_ACCENTS[x]}{{" for x in marks[::-1]) + _character(base) + "}" * len(marks)

@@ -9,6 +9,7 @@ import contextlib
 import json
 import time
 import uuid
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,7 +27,7 @@ from ..errors import StudyError
 FOLDER = "raw"
 _FLUSH_SECONDS, _FLUSH_BYTES = 1.0, 2**21
 _TABLES_KEPT = 3
-_INDEX, _NUMBERS = ("key", "first_run", "runs", "files"), ("regret", "pulls")
+_INDEX, _NUMBERS = ("key", "first_run", "runs", "files"), ("regret", "pulls", "crc")
 
 
 class _Stored(NamedTuple):
@@ -96,6 +97,7 @@ class RawStore:
                 ),
                 "pulls": pa.array([x.pulls.ravel() for x in results], pa.large_list(pa.int64())),
                 "files": [json.dumps(checksums) for checksums in files],
+                "crc": [_crc(x.regret, x.pulls) for x in results],
             }
         )
         path = self.folder / f"{uuid.uuid4().hex}.parquet"
@@ -143,7 +145,9 @@ class RawStore:
                 recent = list(self._tables.items())[-_TABLES_KEPT:]
                 self._tables = {**dict(recent), stored.file: _read(stored.file, _NUMBERS)}
             table = self._tables[stored.file]
-            parts = (table[name][stored.row].values.to_numpy() for name in _NUMBERS)
+            parts = [table[name][stored.row].values.to_numpy() for name in ("regret", "pulls")]
+            if "crc" in table.column_names and table["crc"][stored.row].as_py() != _crc(*parts):
+                raise ValueError("its numbers do not match their checksum")
             return [part.reshape(stored.stop - stored.start, -1) for part in parts]
 
     def _add_to_index(self, file: Path, table: Any) -> None:
@@ -158,9 +162,14 @@ class RawStore:
             known[name] = known.get(name) or checksum
 
 
+def _crc(regret: NDArray[Any], pulls: NDArray[Any]) -> int:
+    """Parquet's own checksums leave out the headers that say how to read the numbers."""
+    return zlib.crc32(pulls.ravel().data, zlib.crc32(regret.ravel().data))
+
+
 def _read(path: Path, names: tuple[str, ...]) -> Any:
     with pq.ParquetFile(path, page_checksum_verification=True) as file:
-        # The first release wrote no `files`.
+        # The first release wrote neither `files` nor `crc`.
         return file.read([x for x in names if x in file.schema_arrow.names], use_threads=False)
 
 

@@ -55,7 +55,9 @@ def test_a_flipped_bit_is_harmless_or_names_its_file():
         damaged[place] ^= 1 << place % 8
         file.write_bytes(damaged)
         try:
-            assert_same(mm.load_results("out").get(), before)
+            # Runs that seem to be missing would be computed again.
+            if (results := mm.load_results("out")).cells:
+                assert_same(results.get(), before)
         except StudyError as error:
             errors.append(str(error))
     assert errors
