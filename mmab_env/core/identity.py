@@ -306,10 +306,6 @@ def text_digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:DIGEST_LENGTH]
 
 
-def digest(value: Any, modules: set[str]) -> str:
-    return Survey(value, ("mmab_agents",)).digest
-
-
 def global_generator(library: str) -> Any:
     """Return the generator behind the functions of "numpy.random" or "random"."""
     return importlib.import_module(library).random.__self__
@@ -348,6 +344,7 @@ def _reduced(value: Any) -> Any:
             for name, item in sorted(parts[2].items(), key=lambda pair: str(pair[0]))
             if not isinstance(lazy := getattr(kind, str(name), None), functools.cached_property)
             or _is_users_function(lazy.func)
+            or isinstance(item, GENERATORS)
         )
     return tuple(parts)
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from ... import theory
 from ...bandits import Problem
 from ...bandits.source import seeded_instance
-from ...core.declarations import is_compiled
 from ...core.checks import fits_in_memory
+from ...core.declarations import is_compiled
 from ...core.identity import Survey, text_digest
 from ...core.origins import unwrapped
 from ...core.rules import Rules
