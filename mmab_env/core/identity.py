@@ -24,6 +24,7 @@ from types import (
     FunctionType,
     GenericAlias,
     MemberDescriptorType,
+    MethodType,
     ModuleType,
     UnionType,
 )
@@ -51,10 +52,11 @@ _BOOKKEEPING = (
     *("__slotnames__", "__static_attributes__", "__weakref__", "_abc_impl"),
     "_value2member_map_",
 )
+_HIDING = {"__getstate__", "__new__", "__reduce__", "__reduce_ex__", "__slots__"}
 _SCALARS = (bool, int, float, complex, bytes)
 # What these hold says nothing of the code that uses them.
 _OF_THE_PROCESS = (*LOCKS, logging.Logger, type(os.environ), weakref.WeakKeyDictionary)
-_UNCHANGING = (BuiltinFunctionType, GenericAlias, UnionType)
+_UNCHANGING = (BuiltinFunctionType, GenericAlias, MethodType, UnionType, np.dtype)
 
 
 class Survey:
@@ -114,6 +116,9 @@ class Survey:
 
     def watch(self, look: Callable[[], Iterable[Any]]) -> None:
         self._watched.append((look, tuple(look())))
+
+    def watch_attributes(self, value: Any) -> None:
+        self.watch(lambda: (type(value), *vars(value), *vars(value).values()))
 
     def entries(self, namespace: Mapping[str, Any], names: Any) -> tuple[tuple[str, Any], ...]:
         found = tuple((name, namespace[name]) for name in names if name in namespace)
@@ -197,7 +202,8 @@ class Survey:
                 for base in kind.__mro__[:-1]
             ]
             return _library_name(kind.__module__, kind.__qualname__), *filter(None, patches)
-        self.watch(vars(kind).keys)
+        # `copy` and `pickle` add `__slotnames__` when they first meet an instance.
+        self.watch(lambda: (name for name in vars(kind) if name != "__slotnames__"))
         counted = (
             name
             for name, member in vars(kind).items()
@@ -241,6 +247,7 @@ class Survey:
             self.note_generators(function, [*cells, *(value for _, value in used)])
             self.visit((used, tuple(self.imports(imported, space.get("__package__")))), names)
         self.visit(cells, names)
+        self.watch_attributes(function)
         return function.__defaults__, function.__kwdefaults__, *vars(function).items()
 
     def object_parts(self, value: Any) -> Any:
@@ -258,8 +265,11 @@ class Survey:
         except Exception:
             self.complete = False
             return type(value)
-        # Unless it is a function or a constant of a library, its state may change unnoticed.
-        self._can_recheck &= isinstance(state, str) or isinstance(value, _UNCHANGING)
+        if _is_only_attributes(value):
+            self.watch_attributes(value)
+        elif not (isinstance(state, str) or isinstance(value, _UNCHANGING)):
+            # Its state may change unnoticed.
+            self._can_recheck = False
         return state
 
     def settings(self, wrapper: Any) -> Any:
@@ -274,7 +284,10 @@ class Survey:
             held = gc.get_referents(wrapper)
             held += [item for part in held if type(part) is dict for item in part.values()]
             return tuple(item for item in held if isinstance(item, GENERATORS))
-        return vars(wrapper) if self.follows(type(wrapper).__module__) else None
+        # Our own wrappers hold only machine code, which comes and goes.
+        module = type(wrapper).__module__
+        is_ours = package_of(module) in OUR_PACKAGES
+        return vars(wrapper) if self.follows(module) and not is_ours else None
 
     def imports(self, imported: Iterable[Import], package: str | None) -> Iterator[Any]:
         """Yield the user's modules among those that a function imports as it runs."""
@@ -314,6 +327,17 @@ def global_generator(library: str) -> Any:
 def is_global(value: Any) -> bool:
     return isinstance(value, GENERATORS) and any(
         value is global_generator(library) for library in ("numpy.random", "random")
+    )
+
+
+def _is_only_attributes(value: Any) -> bool:
+    """Return whether all of an object's state is in its `__dict__`."""
+    # A built-in type that holds state has a `__new__` of its own.
+    bases = type(value).__mro__[:-1]
+    return (
+        bool(bases)
+        and all(_HIDING.isdisjoint(vars(base)) for base in bases)
+        and hasattr(value, "__dict__")
     )
 
 

@@ -220,7 +220,31 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return weakref.WeakKeyDictionary, (dict(value),)
         if is_global(value):
             return global_generator, ("random" if hasattr(value, "getstate") else "numpy.random",)
-        return super().reducer_override(value)
+        reduced = super().reducer_override(value)
+        if isinstance(value, type) and reduced is not NotImplemented and len(reduced) == 6:
+            make, arguments, state, _, _, fill = reduced
+            own = {name: x for name, x in vars(value).items() if _repeats_base(value, name, x)}
+            return make, arguments, (fill, state, own, set(vars(value))), None, None, _fill_class
+        return reduced
+
+
+def _repeats_base(kind: type, name: str, member: Any) -> bool:
+    return name != "__doc__" and any(vars(x).get(name, kind) is member for x in kind.__bases__)
+
+
+def _fill_class(kind: type, parts: tuple[Any, Any, dict[str, Any], set[str]]) -> None:
+    """Cloudpickle makes a class empty, and leaves out members that are the same as a base's.
+
+    That is not enough where `__init_subclass__` has set members on the empty class.
+    """
+    fill, state, repeated, names = parts
+    for name in vars(kind).keys() - names:
+        # Python gives the empty class some members that cannot be taken away.
+        with contextlib.suppress(AttributeError, TypeError):
+            delattr(kind, name)
+    fill(kind, state)
+    for name, member in repeated.items():
+        setattr(kind, name, member)
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:

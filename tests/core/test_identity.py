@@ -1,5 +1,6 @@
 """A learner's digest must change with all that can change its play, and with little else."""
 
+import collections
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from study_helpers import working_folder, write  # noqa: F401
 
+import mmab_agents
 import mmab_env as mm
 from mmab_env.core.identity import Survey
 from mmab_env.experiments.study.user_code import importing_from
@@ -113,10 +115,11 @@ import mmab_env as mm, mmab_agents, sys, agent
 from mmab_env.core import identity
 from mmab_env.experiments.study import catalogue
 if sys.argv[1] == "1":
-    mm.simulate(mm.problems.figure1(), mmab_agents.MUCB, horizon=5)
+    mm.simulate(mm.problems.figure1(), mmab_agents.Thompson, horizon=5)
     agent.Agent.nested(None), agent.cached()
 learners = (agent.Agent, *catalogue.built_in_learners().values())
-print([identity.Survey(x, ("mmab_agents",)).digest for x in learners])
+ours = ("mmab_agents", "mmab_env.core", "mmab_env.compiled.draws")
+print([identity.Survey(x, ours).digest for x in learners])
 """
     first, second = (
         subprocess.check_output(
@@ -173,3 +176,21 @@ def test_what_is_too_deep_to_walk_is_never_taken_for_the_same():
     for _ in range(5000):
         chain = [chain]
     assert Survey(chain).digest != Survey(chain).digest
+
+
+def test_a_plain_object_is_watched_and_one_with_hidden_state_is_not_trusted():
+    class Config:
+        rate = 1
+
+    config = Config()
+    survey = Survey(config)
+    assert survey.is_current()
+    config.rate = 2
+    assert not survey.is_current()
+    assert not Survey(collections.deque([1])).is_current()
+
+
+@pytest.mark.parametrize("learner", [mmab_agents.MUCB, mmab_agents.Thompson])
+def test_a_shipped_learner_needs_no_second_walk(learner):
+    ours = ("mmab_agents", "mmab_env.core", "mmab_env.compiled.draws")
+    assert Survey(learner, ours).is_current()

@@ -207,7 +207,7 @@ def test_a_problem_that_differs_at_each_call_is_refused():
         run(small_study(problems="odd:make"))
 
 
-def test_plain_agents_use_several_processes_and_an_index_agent_travels():
+def test_plain_agents_use_several_processes_and_an_index_agent_travels(caplog):
     write(
         "indexed.py",
         """
@@ -228,3 +228,33 @@ def test_plain_agents_use_several_processes_and_an_index_agent_travels():
     spread = run(study, workers=2)
     assert len({process for process, _ in started_runs()} - {str(os.getpid())}) == 2
     assert spread.summary() == run(study, out="here").summary()
+    assert caplog.text == ""
+
+
+def test_compiled_learners_travel_unchanged_and_resume(monkeypatch, caplog):
+    monkeypatch.setattr("mmab_env.experiments.running.workers._SECONDS_WORTH_PROCESSES", 0)
+    write(
+        "quick.py",
+        """
+        import mmab_env as mm
+
+        ARM = 1
+
+        def chosen():
+            return ARM
+
+        @mm.jit
+        class Fixed(mm.Agent):
+            def act(self):
+                return chosen()
+
+            def observe(self, observation, reward):
+                pass
+        """,
+    )
+    study = small_study(learners=["quick:Fixed", "MUCB", "recommended"])
+    # The gap of (1, 1) is 1.
+    assert run(study, workers=2).get(learner="Fixed").final_regret.tolist() == [50] * 6
+    stored = set(Path("out/raw").iterdir())
+    run(study)
+    assert (set(Path("out/raw").iterdir()), caplog.text) == (stored, "")
