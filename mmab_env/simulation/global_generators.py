@@ -1,6 +1,7 @@
 """The generators behind `random`, `numpy.random` and PyTorch, which a whole process shares."""
 
 import contextlib
+import pickle
 import random
 import sys
 from collections.abc import Callable, Iterator
@@ -49,7 +50,7 @@ def _loaded() -> dict[str, _Controls]:
     found = {
         "random": _Controls(random.getstate, random.setstate, random.seed, tuple),
         "numpy": _Controls(
-            numpy.get_state, numpy.set_state, numpy.seed, lambda x: (x[1].tobytes(), x[2:])
+            lambda: numpy.get_state(legacy=False), numpy.set_state, numpy.seed, pickle.dumps
         ),
     }
     if torch := getattr(sys.modules.get("torch"), "default_generator", None):

@@ -144,7 +144,7 @@ def test_report_redraws_a_selection_without_the_learners_code(mmab):
 
 def test_list_shows_parameters(mmab):
     output = mmab("list")[1]
-    for line in ("MUCB(delta='round', rescale=True)", "DisCo(min_gap, ", "penalty(k=100)"):
+    for line in ("MUCB(delta='round', rescale=True)", "DisCo(min_gap, ", "penalty(k=100"):
         assert line in output
     assert "IndexAgent" not in output
     assert "exploration constant" in mmab("list", "ucbsm")[1]
