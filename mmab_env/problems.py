@@ -5,15 +5,17 @@ the `random_*` ones a function `rng -> bandit`. In those, `arms` is either each 
 of arms, or one number for all of `players`.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .bandits import Bernoulli, Categorical, Gaussian, Markov, Uniform
-from .bandits.tables import read_tables, require_probabilities
+from .bandits.ranges import Interval, default_range, require_fit, suits
+from .bandits.tables import read_tables, require_probabilities, table_arms
 from .core.checks import number, one_of, positive, whole_number
-from .core.rules import MAX_PLAYERS, checked_arms
+from .core.rules import MAX_PLAYERS, checked_range
 
 __all__ = [
     "climbing",
@@ -37,15 +39,31 @@ def random_gaussian(
     low: float = 0.1,
     high: float = 0.9,
     max_std: float = 0.03,
+    *,
+    reward_range: Interval | None = None,
+    noise_scale: float | None = None,
 ) -> Callable[[np.random.Generator], Gaussian]:
-    """Figure 2 of Chang et al. 2021: means uniform in [low, high], std in (0, max_std]."""
+    """Figure 2 of Chang et al. 2021: means uniform in [low, high], std in (0, max_std].
+
+    All instances declare one `reward_range`. Each declares its own largest std, unless
+    `noise_scale` gives one for all.
+    """
     shape = _shape(arms, players, default_players=3)
     number("high", high, number("low", low))
     positive("max_std", max_std)
-    # One range for all instances, so that it says nothing about any of them.
-    reward_range = (min(low, 0.0), max(high, 1.0))
+    if noise_scale is not None:
+        number("noise_scale", noise_scale, max_std)
+    if reward_range is None:
+        # One range for all instances, so that it says nothing about any of them.
+        reward_range = min(low, 0.0), max(high, 1.0)
+        if not suits(reward_range[1] - reward_range[0], (low, high), max_std):
+            reward_range = default_range((low, high), (-math.inf, math.inf), max_std, finite=False)
+    require_fit(checked_range(reward_range), (low, high), max_std)
     return lambda rng: Gaussian(
-        rng.uniform(low, high, shape), max_std * (1 - rng.random(shape)), reward_range=reward_range
+        rng.uniform(low, high, shape),
+        max_std * (1 - rng.random(shape)),
+        reward_range=reward_range,
+        noise_scale=noise_scale,
     )
 
 
@@ -72,7 +90,7 @@ def figure1() -> Uniform:
     return Uniform([[0.1, 0.88], [0.90, 0.3]], half_width=0.05)
 
 
-def climbing(stochastic: str = "no") -> Categorical:
+def climbing(stochastic: str = "no", *, reward_range: Interval | None = None) -> Categorical:
     """The climbing game. `stochastic` is "no", "partly" (the centre) or "fully"."""
     pairs = np.repeat([[[11], [-30], [0]], [[-30], [7], [6]], [[0], [0], [5]]], 2, axis=-1)
     variant = one_of("stochastic", stochastic, ("no", "partly", "fully"))
@@ -84,33 +102,36 @@ def climbing(stochastic: str = "no") -> Categorical:
             [(5, -65), (14, 0), (12, 0)],
             [(5, -5), (5, -5), (10, 0)],
         ]
-    return Categorical(pairs, 0.5)
+    return Categorical(pairs, 0.5, reward_range=reward_range)
 
 
-def penalty(k: float = 100) -> Categorical:
+def penalty(k: float = 100, *, reward_range: Interval | None = None) -> Categorical:
     """The penalty game: two optima, and a loss of `k` for mixing them up."""
     loss = -number("k", k, 0)
-    return _deterministic(np.array([[loss, 0, 10], [0, 2, 0], [10, 0, loss]]))
+    return _deterministic(np.array([[loss, 0, 10], [0, 2, 0], [10, 0, loss]]), reward_range)
 
 
-def non_monotonic() -> Categorical:
+def non_monotonic(*, reward_range: Interval | None = None) -> Categorical:
     """The QTRAN paper's matrix game, which monotonic value mixing cannot represent."""
-    return _deterministic([[8, -12, -12], [-12, 0, 0], [-12, 0, 0]])
+    return _deterministic([[8, -12, -12], [-12, 0, 0], [-12, 0, 0]], reward_range)
 
 
 def spectrum_sharing(
     rates: ArrayLike = ((0.9, 0.6, 0.3), (0.8, 0.4, 0.2)),
 ) -> Bernoulli:
-    """Players pick channels; one alone on channel c earns `rates[player][c]`, colliders nothing.
+    """A team game on channels, in which every player is paid for the whole team's throughput.
 
-    The team's reward is Bernoulli, with the players' average earnings as its mean.
+    A player alone on channel c adds `rates[player][c]` to the throughput, and players who share
+    a channel add nothing. Rewards are Bernoulli, with the throughput per player as their mean.
+    Colliders are paid like everyone else and are not told of the collision, so this is not the
+    collision model of multi-player bandits, where each player earns only its own channel's draw.
     """
     (rates,) = read_tables(rates=rates)
     if rates.ndim != 2:
         raise ValueError(f"rates needs shape (players, channels), not {rates.shape}")
     require_probabilities("rates", rates)
     players, channels = rates.shape
-    picks = np.indices(checked_arms((channels,) * players), sparse=True)
+    picks = np.indices(table_arms((channels,) * players), sparse=True)
     total = sum(
         rates[player, pick] * (sum(pick == other for other in picks) == 1)
         for player, pick in enumerate(picks)
@@ -144,14 +165,14 @@ def _five_chains(switching: ArrayLike) -> Markov:
     return Markov.two_state(np.multiply(means, switching), np.multiply(1 - means, switching))
 
 
-def _deterministic(payoffs: ArrayLike) -> Categorical:
-    return Categorical(np.expand_dims(payoffs, -1), 1)
+def _deterministic(payoffs: ArrayLike, reward_range: Interval | None) -> Categorical:
+    return Categorical(np.expand_dims(payoffs, -1), 1, reward_range=reward_range)
 
 
 def _shape(arms: int | Sequence[int], players: int | None, default_players: int) -> tuple[int, ...]:
     if not isinstance(arms, Sequence | np.ndarray):
         players = default_players if players is None else players
-        return checked_arms((arms,) * whole_number("players", players, 1, MAX_PLAYERS))
+        return table_arms((arms,) * whole_number("players", players, 1, MAX_PLAYERS))
     if players not in (None, len(arms)):
         raise ValueError(f"players is {players}, but arms lists {len(arms)} players")
-    return checked_arms(tuple(arms))
+    return table_arms(tuple(arms))

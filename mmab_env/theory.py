@@ -64,9 +64,10 @@ def lai_robbins(bandit: Bandit, rounds: ArrayLike) -> Floats:
     """
     worse = _checked_bandit(bandit).gaps > 0
     gaps = bandit.gaps[worse]
-    if isinstance(bandit, Gaussian):
+    # A subclass may draw other noise.
+    if isinstance(bandit, Gaussian) and type(bandit).fill_noise is Gaussian.fill_noise:
         return _times_log(2 * bandit.std[worse] ** 2 / gaps, rounds)
-    if bandit.reward_values is None or bandit.markovian:
+    if bandit.reward_values is None or _has_memory(bandit):
         raise ValueError(f"lai_robbins needs Bernoulli or Gaussian rewards, not {bandit}")
     low, high = bandit.reward_values
     chances = (bandit.means - low) / (high - low)
@@ -99,12 +100,19 @@ def tv_kl_ucb_upper_bound(bandit: Bandit, rounds: ArrayLike) -> Floats:
 
 def _two_state_arms(bandit: Bandit) -> tuple[Floats, Floats, Floats, float, float]:
     """Return the worse arms' gaps, p01 and p10, then the best arm's. State 1 pays more."""
-    if not (isinstance(bandit, Markov) and bandit.values.shape[-1] == 2 and bandit.reward_values):
+    if not (
+        isinstance(bandit, Markov)
+        and bandit.values.shape[-1] == 2
+        and bandit.reward_values
+        and np.ptp(bandit.values, axis=-1).all()
+    ):
         raise ValueError(f"this bound needs two-state chains that share two values, not {bandit}")
     ordered = bandit.values[..., 0] < bandit.values[..., 1]
     leave0, leave1 = bandit.transitions[..., 0, 1], bandit.transitions[..., 1, 0]
     p01, p10 = np.where(ordered, leave0, leave1), np.where(ordered, leave1, leave0)
     worse, best = bandit.gaps > 0, bandit.best_arm
+    if not np.allclose(p01[~worse], p01[best], rtol=1e-9, atol=0):
+        raise ValueError("this bound needs one best chain, but several share the best mean")
     return bandit.gaps[worse], p01[worse], p10[worse], p01[best], p10[best]
 
 
@@ -120,12 +128,24 @@ def _times_log(terms: Floats, rounds: ArrayLike) -> Floats:
 
 def _rescaled_gaps(bandit: Bandit) -> tuple[float, Floats]:
     low, high = _checked_bandit(bandit).reward_range
-    if bandit.noise_scale > high - low:
+    if _has_memory(bandit):
+        raise ValueError(
+            f"mUCB's bounds need i.i.d. rewards, but those of {bandit} depend on earlier ones"
+        )
+    if bandit.own_noise_scale > high - low:
         raise ValueError(
             f"mUCB's bounds need a noise scale within the reward range's width, {high - low:g}, "
-            f"not {bandit.noise_scale:g}"
+            f"not {bandit.own_noise_scale:g}"
         )
     return high - low, bandit.gaps[bandit.gaps > 0] / (high - low)
+
+
+def _has_memory(bandit: Bandit) -> bool:
+    """A chain is i.i.d. if its first state and every next one follow the same law."""
+    if not bandit.markovian or bandit.law.rows == 1:
+        return bandit.markovian
+    rows = np.minimum(bandit.law.weights, 1).reshape(-1, bandit.law.rows, bandit.law.outcomes)
+    return not np.allclose(rows, rows[:, :1], rtol=1e-12, atol=0)
 
 
 def _checked_bandit(bandit: Bandit) -> Bandit:

@@ -1,18 +1,18 @@
 """What all reward families share."""
 
 import functools
-import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.checks import Floats
+from ..core.checks import Floats, number
 from ..core.round import Model
-from ..core.rules import Rules, checked_range
+from ..core.rules import LARGEST_SCALE, Rules, checked_range
 from .law import Law
 from .noise import entry_by_entry, is_entry_by_entry
+from .ranges import default_range, require_fit
 from .table import Table
 
 # Fresh instances mostly declare the same rules, and checking them costs more than a short run.
@@ -27,6 +27,8 @@ class Bandit:
         gaps: The best mean minus each mean. Differences at rounding level count as 0.
         arms: Each player's number of arms.
         support: The least and the greatest possible reward.
+        own_noise_scale: The σ that follows from the laws. It is the default `noise_scale`.
+        range_is_given: Whether `reward_range` was given, and so may hold for other instances too.
 
     `reward_range`, `noise_scale`, `reward_values` and `markovian` are declared to the players:
     see `Rules`.
@@ -37,7 +39,9 @@ class Bandit:
     arms: tuple[int, ...]
     support: tuple[float, float]
     reward_range: tuple[float, float]
+    range_is_given: bool
     noise_scale: float
+    own_noise_scale: float
     reward_values: tuple[float, float] | None
     law: Law
     markovian = False
@@ -51,33 +55,50 @@ class Bandit:
         noise_scale: float,
         reward_range: tuple[float, float] | None,
         reward_values: tuple[float, float] | None = None,
+        given_noise_scale: float | None = None,
         **parameters: Floats,
     ) -> None:
-        lowest, best = float(means.min()), float(means.max())
+        """`noise_scale` is the family's own σ. The user's goes in `given_noise_scale`."""
+        lowest, best = extremes = float(means.min()), float(means.max())
+        support, noise = (float(support[0]), float(support[1])), float(noise_scale)
         if reward_range is None:
-            low, high = _default_range(lowest, best, support, finite=law.outcomes > 0)
+            declared_range = default_range(extremes, support, noise, finite=law.outcomes > 0)
         else:
-            low, high = checked_range(reward_range)
-        if lowest < low or best > high:
-            raise ValueError(
-                f"reward_range {reward_range} must hold every mean, "
-                f"but the means run from {lowest:g} to {best:g}"
-            )
+            declared_range = checked_range(reward_range)
+            require_fit(declared_range, extremes, noise)
         gaps = best - means
-        gaps[gaps < 1e-14 * max(abs(best), abs(lowest))] = 0
+        # A mean near 0 carries the rounding of the values that it sums, but not of other means.
+        gaps[gaps < 1e-14 * max(abs(best), min(abs(lowest), noise))] = 0
         self.__setstate__(
             {
                 "means": means,
                 "gaps": gaps,
                 "arms": means.shape,
-                "support": (float(support[0]), float(support[1])),
-                "reward_range": (float(low), float(high)),
-                "noise_scale": float(noise_scale),
+                "support": support,
+                "reward_range": declared_range,
+                "range_is_given": reward_range is not None,
+                "noise_scale": noise,
+                "own_noise_scale": noise,
                 "reward_values": reward_values,
                 "law": law,
                 **parameters,
             }
         )
+        if given_noise_scale is not None:
+            vars(self)["noise_scale"] = self._checked_noise_scale(given_noise_scale)
+
+    def _checked_noise_scale(self, given: float) -> float:
+        scale, least = number("noise_scale", given, 0, LARGEST_SCALE), self._largest_std()
+        if scale < least * (1 - 1e-9):
+            raise ValueError(
+                f"noise_scale must be at least the largest standard deviation of an arm's "
+                f"rewards, {least:g}, not {given!r}"
+            )
+        require_fit(self.reward_range, (self.means.min(), self.means.max()), scale)
+        return scale
+
+    def _largest_std(self) -> float:
+        return self.own_noise_scale
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for value in (*state.values(), *state["law"]):
@@ -144,18 +165,3 @@ class Bandit:
     def new_chains(self, copies: int) -> NDArray[np.int32]:
         """Return `copies` unstarted chains per joint arm; i.i.d. arms need none."""
         return np.zeros(copies * self.means.size if self.markovian else 0, np.int32)
-
-
-def _default_range(
-    lowest: float, best: float, support: tuple[float, float], finite: bool
-) -> tuple[float, float]:
-    """Return a range that holds the means and does not single out the best one."""
-    if lowest >= 0 and best <= 1:
-        return 0.0, 1.0
-    if finite and support[0] < support[1]:
-        return support
-    half_spread = (best - lowest or abs(best)) / 2
-    power = 10.0 ** math.floor(math.log10(half_spread))
-    step = power * (5 if 5 * power <= half_spread else 2 if 2 * power <= half_spread else 1)
-    low = step * math.floor(lowest / step)
-    return min(low, lowest), max(step * (math.floor(best / step) + 1), best)

@@ -24,16 +24,22 @@ class Gaussian(Bandit):
     std: Floats
 
     def __init__(
-        self, means: ArrayLike, std: ArrayLike, *, reward_range: tuple[float, float] | None = None
+        self,
+        means: ArrayLike,
+        std: ArrayLike,
+        *,
+        reward_range: tuple[float, float] | None = None,
+        noise_scale: float | None = None,
     ) -> None:
         means, std = read_tables(means=means, std=std)
         require("std", std, std >= 0, "at least 0")
-        noise_scale = std.max()
+        largest_std = std.max()
         super().__init__(
             means,
             Law(means.ravel(), std.ravel()),
-            support=(-math.inf, math.inf) if noise_scale else (means.min(), means.max()),
-            noise_scale=noise_scale,
+            support=(-math.inf, math.inf) if largest_std else (means.min(), means.max()),
+            noise_scale=largest_std,
+            given_noise_scale=noise_scale,
             reward_range=reward_range,
             std=std,
         )
@@ -54,6 +60,7 @@ class Uniform(Bandit):
         half_width: ArrayLike,
         *,
         reward_range: tuple[float, float] | None = None,
+        noise_scale: float | None = None,
     ) -> None:
         means, half_width = read_tables(means=means, half_width=half_width)
         require("half_width", half_width, half_width >= 0, "at least 0")
@@ -64,6 +71,7 @@ class Uniform(Bandit):
             support=(lows.min(), (means + half_width).max()),
             # A uniform law is sub-Gaussian with its own standard deviation.
             noise_scale=half_width.max() / math.sqrt(3),
+            given_noise_scale=noise_scale,
             reward_range=reward_range,
             half_width=half_width,
         )

@@ -15,7 +15,11 @@ class Bernoulli(Bandit):
     """Rewards of 1 with probability `means`, and 0 otherwise."""
 
     def __init__(
-        self, means: ArrayLike, *, reward_range: tuple[float, float] | None = None
+        self,
+        means: ArrayLike,
+        *,
+        reward_range: tuple[float, float] | None = None,
+        noise_scale: float | None = None,
     ) -> None:
         (means,) = read_tables(means=means)
         require_probabilities("means", means)
@@ -27,9 +31,13 @@ class Bernoulli(Bandit):
             Law(values, thresholds, outcomes=2),
             support=(0, 1),
             noise_scale=0.5,
+            given_noise_scale=noise_scale,
             reward_range=reward_range,
             reward_values=(0.0, 1.0),
         )
+
+    def _largest_std(self) -> float:
+        return float(np.sqrt((self.means * (1 - self.means)).max()))
 
 
 class Categorical(Bandit):
@@ -47,17 +55,23 @@ class Categorical(Bandit):
         probabilities: ArrayLike,
         *,
         reward_range: tuple[float, float] | None = None,
+        noise_scale: float | None = None,
     ) -> None:
         values, probabilities = read_tables(1, values=values, probabilities=probabilities)
         probabilities = distributions("probabilities", probabilities)
+        possible = _possible_values(values, probabilities)
         super().__init__(
-            expected_values(values, probabilities),
+            expected_values(possible, probabilities),
             table_law(values, probabilities[..., None, :]),
             reward_range=reward_range,
+            given_noise_scale=noise_scale,
             values=values,
             probabilities=probabilities,
-            **declaration(values),
+            **declaration(possible),
         )
+
+    def _largest_std(self) -> float:
+        return largest_std(self.values, self.probabilities, self.means)
 
 
 def expected_values(values: Floats, probabilities: Floats) -> Floats:
@@ -66,12 +80,26 @@ def expected_values(values: Floats, probabilities: Floats) -> Floats:
     return means
 
 
+def largest_std(values: Floats, probabilities: Floats, means: Floats) -> float:
+    return float(np.sqrt(((values - means[..., None]) ** 2 * probabilities).sum(-1).max()))
+
+
 def declaration(values: Floats) -> dict[str, Any]:
     """Return what a table of possible rewards declares, whatever their probabilities are."""
     least, greatest = float(values.min()), float(values.max())
-    two_valued = least < greatest and ((values == least) | (values == greatest)).all()
+    noise_scale = np.ptp(values, axis=-1).max() / 2
+    # Without noise, the higher of two values would be the best mean.
+    two_valued = noise_scale > 0 and ((values == least) | (values == greatest)).all()
     return {
         "support": (least, greatest),
-        "noise_scale": np.ptp(values, axis=-1).max() / 2,
+        "noise_scale": noise_scale,
         "reward_values": (least, greatest) if two_valued else None,
     }
+
+
+def _possible_values(values: Floats, probabilities: Floats) -> Floats:
+    """Replace each value that is never paid by one that the same arm does pay."""
+    if np.count_nonzero(probabilities) == probabilities.size:
+        return values
+    paid = probabilities > 0
+    return np.where(paid, values, values.max(-1, keepdims=True, where=paid, initial=-np.inf))

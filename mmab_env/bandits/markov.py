@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ..core.checks import Floats
 from .base import Bandit
-from .finite import declaration, expected_values
+from .finite import declaration, expected_values, largest_std
 from .law import table_law
 from .tables import as_table, distributions, read_tables, require, require_probabilities
 
@@ -34,6 +34,7 @@ class Markov(Bandit):
         *,
         initial: ArrayLike | None = None,
         reward_range: tuple[float, float] | None = None,
+        noise_scale: float | None = None,
     ) -> None:
         shape = as_table("transitions", transitions).shape
         if len(shape) < 3 or shape[-1] != shape[-2]:
@@ -51,6 +52,7 @@ class Markov(Bandit):
             expected_values(values, stationary),
             table_law(values, np.concatenate([start[..., None, :], transitions], axis=-2)),
             reward_range=reward_range,
+            given_noise_scale=noise_scale,
             transitions=transitions,
             values=values,
             stationary=stationary,
@@ -65,6 +67,7 @@ class Markov(Bandit):
         *,
         initial: ArrayLike | None = None,
         reward_range: tuple[float, float] | None = None,
+        noise_scale: float | None = None,
     ) -> "Markov":
         """Return chains that pay their state, 0 or 1. The means are p01 / (p01 + p10)."""
         p01, p10 = read_tables(p01=p01, p10=p10)
@@ -72,7 +75,12 @@ class Markov(Bandit):
             require_probabilities(name, table)
             require(name, table, table > 0, "above 0 for the chain to be irreducible")
         transitions = np.stack([1 - p01, p01, p10, 1 - p10], axis=-1).reshape(*p01.shape, 2, 2)
-        return cls(transitions, [0, 1], initial=initial, reward_range=reward_range)
+        return cls(
+            transitions, [0, 1], initial=initial, reward_range=reward_range, noise_scale=noise_scale
+        )
+
+    def _largest_std(self) -> float:
+        return largest_std(self.values, self.stationary, self.means)
 
 
 def _per_state(name: str, table: ArrayLike, transitions_shape: tuple[int, ...]) -> Floats:

@@ -1,14 +1,19 @@
 """Reading and checking the tables that users describe bandits with."""
 
 import functools
+import itertools
 import math
+import os
+import reprlib
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..core.checks import Floats, fits_in_memory
-from ..core.rules import checked_arms
+from ..core.rules import MAX_PLAYERS, checked_arms
 
+MAX_JOINT_ARMS = 10**7
 # Observations are float32, and learners add up many rewards.
 LARGEST_REWARD = 1e30
 _FINITE = f"finite, at most {LARGEST_REWARD:g}"
@@ -16,15 +21,43 @@ _FINITE = f"finite, at most {LARGEST_REWARD:g}"
 Shape = tuple[int, ...]
 
 
+def table_arms(arms: Shape) -> Shape:
+    """Return the arm counts as ints, if one table can hold all their joint arms."""
+    if not 1 <= len(arms) <= MAX_PLAYERS:
+        raise ValueError(f"a table has 1 to {MAX_PLAYERS} players, not {len(arms)}")
+    counts = checked_arms(arms)
+    if math.prod(counts) > MAX_JOINT_ARMS:
+        raise ValueError(
+            f"arms {counts} make {math.prod(counts):,} joint arms; the limit is {MAX_JOINT_ARMS:,}"
+        )
+    return counts
+
+
 def as_table(name: str, table: ArrayLike) -> Floats:
     """Return `table` as a real array, without copying one that the user passed."""
     try:
         array = np.asarray(table)
-    except ValueError:
+    except ValueError as error:
+        if "maximum number of dimension" in str(error):
+            raise ValueError(f"{name} has too many axes: {MAX_PLAYERS} players at most") from None
         raise ValueError(f"{name} is ragged: its rows differ in length") from None
     if array.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must hold real numbers only, not {array.dtype.name} entries")
+        raise ValueError(_not_numbers(name, table, array))
     return array
+
+
+def _not_numbers(name: str, table: object, array: NDArray[Any]) -> str:
+    if isinstance(table, str | bytes | os.PathLike):
+        return (
+            f"{name} must be a table of numbers, not the text {os.fspath(table)!r}. Read a file "
+            'first, with np.loadtxt(path, delimiter=",") or np.load(path). '
+            "A study can name a .npy file."
+        )
+    for entry in array.ravel()[:1000].tolist():
+        if not isinstance(entry, int | float):
+            found = "text such as " if isinstance(entry, str | bytes) else ""
+            return f"{name} must hold real numbers only, not {found}{reprlib.repr(entry)}"
+    return f"{name} must hold real numbers only, in an array of floats or 64-bit integers"
 
 
 def read_tables(inner_axes: int = 0, **tables: ArrayLike) -> list[Floats]:
@@ -47,8 +80,10 @@ def read_tables(inner_axes: int = 0, **tables: ArrayLike) -> list[Floats]:
 @functools.lru_cache(maxsize=16)
 def _checked_shape(named: tuple[tuple[str, Shape], ...], inner_axes: int) -> Shape:
     shapes = " and ".join(f"{name} of shape {shape}" for name, shape in named)
+    # Axis by axis, because `np.broadcast_shapes` stops at 32 axes.
+    axes = itertools.zip_longest(*(shape[::-1] for _, shape in named), fillvalue=1)
     try:
-        shape = np.broadcast_shapes(*(shape for _, shape in named))
+        shape = tuple(np.broadcast_shapes(*lengths)[0] for lengths in axes)[::-1]
     except ValueError:
         raise ValueError(f"{shapes} do not broadcast to one shape") from None
     if not inner_axes and named[0][1] not in ((), shape):
@@ -56,7 +91,7 @@ def _checked_shape(named: tuple[tuple[str, Shape], ...], inner_axes: int) -> Sha
     if len(shape) <= inner_axes or 0 in shape:
         last = f", then {inner_axes} over the outcomes" if inner_axes else ""
         raise ValueError(f"{shapes}: expected one non-empty axis per player{last}")
-    checked_arms(shape[: len(shape) - inner_axes])
+    table_arms(shape[: len(shape) - inner_axes])
     if inner_axes:
         fits_in_memory(shapes, 48 * math.prod(shape), "Use fewer arms or outcomes.")
     return shape

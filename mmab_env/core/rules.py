@@ -6,9 +6,12 @@ from functools import cached_property
 
 from .checks import number, one_of, whole_number
 
-MAX_JOINT_ARMS = 10**7
 MAX_PLAYERS = 32
 MAX_HORIZON = 10**12
+# Observations are float32, and their bounds lie several noise scales beyond the range.
+LARGEST_SCALE = 1e36
+# Learners divide by the width.
+_NARROWEST_RANGE = 1e-300
 
 # Setting: (players see each other's actions, players get the same reward).
 _EXPOSURE = {
@@ -21,15 +24,10 @@ SETTINGS = tuple(_EXPOSURE)
 
 
 def checked_arms(arms: tuple[int, ...]) -> tuple[int, ...]:
-    """Return the arm counts as ints, if they are within the limits."""
-    if not 1 <= len(arms) <= MAX_PLAYERS:
-        raise ValueError(f"a bandit has 1 to {MAX_PLAYERS} players, not {len(arms)}")
-    counts = tuple(whole_number("each player's number of arms", count) for count in arms)
-    if math.prod(counts) > MAX_JOINT_ARMS:
-        raise ValueError(
-            f"arms {counts} make {math.prod(counts):,} joint arms; the limit is {MAX_JOINT_ARMS:,}"
-        )
-    return counts
+    """Return the arm counts as ints."""
+    if len(arms) == 0:
+        raise ValueError("a bandit needs at least one player")
+    return tuple(whole_number("each player's number of arms", count) for count in arms)
 
 
 def checked_range(reward_range: tuple[float, float]) -> tuple[float, float]:
@@ -40,6 +38,11 @@ def checked_range(reward_range: tuple[float, float]) -> tuple[float, float]:
     if not low < high:
         raise ValueError(
             f"reward_range must be two finite numbers, low then high, not {reward_range!r}"
+        )
+    if low < -LARGEST_SCALE or high > LARGEST_SCALE or high - low < _NARROWEST_RANGE:
+        raise ValueError(
+            f"reward_range must lie within ±{LARGEST_SCALE:g} and be at least "
+            f"{_NARROWEST_RANGE:g} wide, not {reward_range!r}"
         )
     return low, high
 
@@ -74,7 +77,7 @@ class Rules:
             setting=one_of("setting", self.setting, SETTINGS),
             horizon=whole_number("horizon", self.horizon),
             reward_range=checked_range(self.reward_range),
-            noise_scale=number("noise_scale", self.noise_scale, 0),
+            noise_scale=number("noise_scale", self.noise_scale, 0, LARGEST_SCALE),
         )
 
     @property

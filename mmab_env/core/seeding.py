@@ -4,6 +4,7 @@ Streams are keyed with SplitMix64's mixing function (Steele, Lea and Flood 2014)
 whole arrays of seeds. A `SeedSequence` per run would cost more than a short run does.
 """
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,9 @@ STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
 def checked_seed(seed: Any) -> int:
+    """Return `seed` as 64 bits. A longer one, such as NumPy's own entropy, is hashed."""
+    if isinstance(seed, int) and seed >= 2**64:
+        return int.from_bytes(hashlib.blake2b(hex(seed).encode(), digest_size=8).digest())
     return whole_number("seed", seed, 0, 2**64 - 1)
 
 

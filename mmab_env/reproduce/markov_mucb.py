@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from .. import theory
-from ..bandits import Markov
+from ..bandits import Bernoulli, Markov
 from .sheets import Panel, Sheet, learner
 
 # p01 + p10. The stationary means are the same in every panel.
@@ -17,7 +17,7 @@ def sheets() -> list[Sheet]:
     panels = []
     for memory, switching in _SWITCHING.items():
         bandit = Markov.two_state(means * switching, (1 - means) * switching)
-        bound = functools.partial(theory.mucb_gap_dependent, bandit)
+        bound = functools.partial(theory.mucb_gap_dependent, Bernoulli(means))
         panels.append(
             Panel(
                 f"{memory} chains: p01 + p10 = {switching:g}",
