@@ -8,6 +8,13 @@ import mmab_env as mm
 from mmab_agents import MDSEE
 from mmab_env import theory
 
+EVEN = [[0.5, 0.5], [0.5, 0.5]]
+
+
+class Heavy(mm.Gaussian):
+    def fill_noise(self, rng, out):
+        out[:] = rng.standard_t(3, out.shape)
+
 
 def kl(p, q):
     return p * log(p / q) + (1 - p) * log((1 - p) / (1 - q))
@@ -55,6 +62,12 @@ def test_chains_without_memory_have_the_lai_robbins_bound():
     assert theory.markov_lower_bound(chains, 1000) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("bound", [theory.mucb_gap_dependent, theory.lai_robbins])
+def test_chains_without_memory_count_as_iid(bound):
+    chains = mm.problems.markov_iid()
+    assert bound(chains, 1000) == pytest.approx(bound(mm.Bernoulli(chains.means), 1000))
+
+
 def test_mdsee_explores_each_of_8_arms_105_times():
     bandit = mm.Bernoulli(np.linspace(0.1, 0.8, 8).reshape(2, 2, 2))
     assert theory.mdsee_exploration_cost(bandit, 100_000) == pytest.approx(105 * 2.8)
@@ -76,7 +89,13 @@ def test_without_noise_exploration_is_all_of_mdsees_regret(schedule):
         (theory.lai_robbins, mm.problems.markov_sticky(), 10, "Bernoulli or Gaussian"),
         (theory.markov_lower_bound, mm.Bernoulli([0.5]), 10, "two-state"),
         (theory.tv_kl_ucb_upper_bound, mm.problems.markov_mixed(), 10, "every arm"),
-        (theory.mucb_gap_dependent, mm.Gaussian([0.2, 0.8], 3), 10, "noise scale"),
+        (theory.mucb_gap_dependent, mm.Gaussian([0.2, 0.8], 3, reward_range=(0, 1)), 10, "noise"),
+        (theory.mucb_gap_dependent, mm.problems.markov_sticky(), 10, "i.i.d."),
+        (theory.mucb_gap_free, mm.problems.markov_mixed(), 10, "i.i.d."),
+        (theory.mucb_gap_free, mm.Markov.two_state([0.4], 0.6, initial=[1, 0]), 10, "i.i.d."),
+        (theory.lai_robbins, Heavy([0, 1], 1), 10, "Bernoulli or Gaussian"),
+        (theory.markov_lower_bound, mm.Markov.two_state([0.1, 0.4], [0.1, 0.4]), 10, "one best"),
+        (theory.markov_lower_bound, mm.Markov([EVEN] * 2, [[0, 1], [1, 1]]), 10, "two-state"),
         (theory.mucb_gap_free, mm.Bernoulli([0.5]), [5, 0], r"rounds\[1\]"),
         (theory.mucb_gap_free, mm.problems.random_bernoulli(), 10, "fixed bandit"),
     ],

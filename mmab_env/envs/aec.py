@@ -5,11 +5,11 @@ from typing import Any
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from ..bandits import Problem
-from ..core.rules import Rules
+from .attributes import ShowsGame
 from .parallel import DEFAULT_BANDIT, BanditEnv
 
 
-class BanditAECEnv(parallel_to_aec_wrapper):  # type: ignore[misc]
+class BanditAECEnv(ShowsGame, parallel_to_aec_wrapper):  # type: ignore[misc]
     """Takes the arguments of `parallel_env`. Nobody sees an arm before the round is complete."""
 
     env: BanditEnv
@@ -25,12 +25,8 @@ class BanditAECEnv(parallel_to_aec_wrapper):  # type: ignore[misc]
         self.agents: list[str] = []
 
     @property
-    def rules(self) -> Rules:
-        return self.env.rules
-
-    @property
-    def regret(self) -> float:
-        return self.env.regret
+    def game(self) -> BanditEnv:
+        return self.env
 
     def step(self, action: Any) -> None:
         # Checked now: at the end of the round, the player at fault could no longer try again.

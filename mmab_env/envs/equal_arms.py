@@ -13,7 +13,8 @@ from gymnasium.spaces import Discrete
 from pettingzoo import ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper
 
-from ..core.checks import whole_number
+from .actions import checked_action
+from .attributes import ShowsGame
 
 MAX_EQUAL_ACTIONS = 10_000
 
@@ -30,10 +31,10 @@ def equal_action_count(arms: tuple[int, ...]) -> int:
 
 def arm_of(name: str, action: Any, actions: int, arms: int) -> int:
     """Return the arm that `action` stands for, for the player `name` who has this many `arms`."""
-    return whole_number(f"{name}'s action", action, 0, actions - 1) % arms
+    return checked_action(f"{name}'s action", action, actions) % arms
 
 
-class EqualArms(BaseParallelWrapper):  # type: ignore[misc]
+class EqualArms(ShowsGame, BaseParallelWrapper):  # type: ignore[misc]
     """Gives all players of a parallel environment the same `Discrete` action space.
 
     Observations, `rules` and `regret` still refer to the real arms.
@@ -49,6 +50,10 @@ class EqualArms(BaseParallelWrapper):  # type: ignore[misc]
         self._arms = {name: int(env.action_space(name).n) for name in env.possible_agents}
         self._actions = equal_action_count(tuple(self._arms.values()))
         self.action_spaces = {name: Discrete(self._actions) for name in self._arms}
+
+    @property
+    def game(self) -> Any:
+        return self.env.unwrapped
 
     def action_space(self, agent: str) -> "Discrete[np.int64]":
         return self.action_spaces[agent]

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.spaces import Discrete, MultiDiscrete
 
 from ..bandits import Problem
-from ..core.checks import whole_number
 from ..core.observations import Observation
+from .actions import checked_action
 from .gym_base import GymView
 from .parallel import DEFAULT_BANDIT, BanditEnv
 
@@ -51,7 +51,7 @@ class BanditGymEnv(GymView):
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if self._flat_actions:
-            joint_arm = whole_number("action", action, 0, self.bandit.means.size - 1)
+            joint_arm = checked_action("action", action, self.bandit.means.size)
             action = np.unravel_index(joint_arm, self.bandit.arms)
         observations, rewards, truncated = self._play(action)
         reward = fmean(rewards[: self._draws])

@@ -1,12 +1,14 @@
 """Checks joint actions, and works out what each shows to the players."""
 
-import numbers
 from collections.abc import Mapping
-from operator import index, itemgetter
+from operator import itemgetter
 from typing import Any
+
+import numpy as np
 
 from ..core.observations import Observation
 from ..core.round import Exposure, Model
+from .actions import as_integer
 
 _CACHE_BYTES = 2**22
 
@@ -35,12 +37,8 @@ class Moves:
 
     def checked_arm(self, name: str, action: Any) -> int:
         count = self._counts[name]
-        try:
-            arm = index(action)
-        except TypeError:
-            whole = isinstance(action, numbers.Real) and float(action).is_integer()
-            arm = int(action) if whole else -1
-        if 0 <= arm < count:
+        arm = int(action) if isinstance(action, np.integer) else as_integer(action)
+        if type(arm) is int and 0 <= arm < count:
             return arm
         raise ValueError(f"{name}'s action must be an integer from 0 to {count - 1}: {action!r}")
 

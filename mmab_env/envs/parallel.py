@@ -1,6 +1,5 @@
 """The PettingZoo parallel environment. The settings differ only in what it exposes."""
 
-import secrets
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,13 +14,15 @@ from ..core.checks import one_of, whole_number
 from ..core.observations import Observation
 from ..core.round import Exposure, Round
 from ..core.rules import Rules
-from ..core.seeding import INSTANCE, checked_seed, generator, noise_generator
+from .attributes import fixed
 from .moves import Move, Moves
 from .pickling import PicklesFunctions
 from .spaces import require_observable, reward_bounds
+from .streams import Streams
 
 DEFAULT_BANDIT = Bernoulli([[[0.5, 0.2], [0.3, 0.6]], [[0.1, 0.9], [0.4, 0.7]]])
 RENDER_MODES = ["human", "ansi", "rgb_array"]
+RENDERING = {"render_modes": RENDER_MODES, "render_fps": 4}
 
 Step = tuple[
     dict[str, Observation],
@@ -43,7 +44,6 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
 
     Attributes:
         regret: The sum of the gaps of the joint arms played since the last reset.
-        bandit: The instance being played. Like `regret`, it is not for the players' eyes.
         joint_arm: The number of the joint arm played last, or None.
         round: The rounds played since the last reset.
     """
@@ -55,12 +55,12 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
         max_cycles: int = 1000,
         render_mode: str | None = None,
     ) -> None:
-        self.metadata = {"name": "mmab_v0", "render_modes": RENDER_MODES, "is_parallelizable": True}
+        self.metadata = {"name": "mmab_v0", "is_parallelizable": True, **RENDERING}
         self.render_mode = render_mode and one_of("render_mode", render_mode, RENDER_MODES)
-        self.max_cycles = whole_number("max_cycles", max_cycles)
-        self.bandit = seeded_instance(bandit, seed=0)
+        self.max_cycles = max_cycles
+        self._bandit = seeded_instance(bandit, seed=0)
         rules = self.bandit.rules(setting, self.max_cycles)
-        self.setting = rules.setting
+        self._setting = rules.setting
         self.possible_agents = [f"player_{player}" for player in range(rules.players)]
         self.agents: list[str] = []
         self.regret = 0.0
@@ -82,20 +82,36 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
         }
         self.state_space = Box(0, 1, (layout.reward_slot,), np.float32)
 
-        # Made at the first reset, so that copies of a new environment get different noise.
-        self._noise_rng: np.random.Generator | None = None
+        self.streams, self._was_reset = Streams(), False
         self._noise: list[float] = []
         self._noise_left: list[int] = []
         self._all_false = dict.fromkeys(self.possible_agents, False)
+
+    @fixed
+    def bandit(self) -> Bandit:
+        """The instance being played. Like `regret`, it is not for the players' eyes."""
+        return self._bandit
+
+    @fixed
+    def setting(self) -> str:
+        return self._setting
+
+    @property
+    def max_cycles(self) -> int:
+        return self._max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, rounds: int) -> None:
+        self._max_cycles = whole_number("max_cycles", rounds)
 
     @property
     def joint_arm(self) -> Any:
         return self._last and self._last[0]
 
-    @property
+    @fixed
     def rules(self) -> Rules:
         """What the players may know of the current instance."""
-        return self.bandit.rules(self.setting, self.max_cycles)
+        return self._bandit.rules(self._setting, self._max_cycles)
 
     def observation_space(self, agent: str) -> Box:
         return self.observation_spaces[agent]
@@ -107,18 +123,13 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], dict[str, dict[str, Any]]]:
         """Start an episode. An integer `seed` restarts the random streams; None continues them."""
-        if seed is None and self._noise_rng is None:
-            seed = secrets.randbits(64)
-        if seed is not None:
-            seed = checked_seed(seed)
+        if self.streams.at_reset(seed):
+            self._noise_left = []
         if callable(self._problem):
-            rng = self._instance_rng if seed is None else generator(seed, INSTANCE)
-            self._switch_to(draw_instance(self._problem, rng, self.bandit.arms))
-            self._instance_rng: np.random.Generator = rng
-        if seed is not None:
-            self._noise_rng, self._noise_left = noise_generator(seed), []
-        self._game = Round(self.bandit.model([self.bandit], self.rules, 1), self._game.exposure)
-        self.agents = self.possible_agents.copy()
+            self._switch_to(draw_instance(self._problem, self.streams.instances, self._bandit.arms))
+        bandit = self._bandit
+        self._game = Round(bandit.model([bandit], self.rules, 1), self._game.exposure)
+        self.agents, self._was_reset = self.possible_agents.copy(), True
         self.regret, self.round, self._last = 0.0, 0, None
         return (
             {name: self._moves.layout.blank() for name in self.agents},
@@ -157,7 +168,7 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
             infos[name] = {}
 
         truncations = self._all_false.copy()
-        if self.round >= self.max_cycles:
+        if self.round >= self._max_cycles:
             truncations = dict.fromkeys(truncations, True)
             self.agents = []
         if self.render_mode and self.render_mode == "human":
@@ -179,8 +190,13 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
         """Return `action` as an int, if it is one of this player's arms."""
         return self._moves.checked_arm(name, action)
 
+    def draw_from(self, rng: np.random.Generator) -> None:
+        """Draw all further noise and instances from `rng`."""
+        self.streams.use(rng)
+        self._noise_left = []
+
     def require_running(self) -> None:
-        if self._noise_rng is None:
+        if not self._was_reset:
             raise RuntimeError("step() was called before reset()")
         if not self.agents:
             raise RuntimeError("step() was called after the episode ended: call reset()")
@@ -188,13 +204,12 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
     def _switch_to(self, bandit: Bandit) -> None:
         require_observable(bandit, self._reward_bounds)
         # Noise that was drawn ahead may follow another family's law.
-        self.bandit, self._noise_left = bandit, []
+        self._bandit, self._noise_left = bandit, []
 
     def _draw_noise(self) -> list[int]:
         """Draw a block of noise, and return where each round's starts, the next round's last."""
-        assert self._noise_rng is not None
         draws = self._game.model.draws
-        block = np.empty(draws * min(max(self.max_cycles - self.round, 1), BLOCK_ROUNDS))
-        self.bandit.fill_noise(self._noise_rng, block)
+        block = np.empty(draws * min(max(self._max_cycles - self.round, 1), BLOCK_ROUNDS))
+        self._bandit.fill_noise(self.streams.noise, block)
         self._noise, self._noise_left = block.tolist(), list(range(len(block) - draws, -1, -draws))
         return self._noise_left

@@ -1,18 +1,20 @@
 """Turns a trained policy into an agent, so that `simulate` can score it."""
 
-import copy
 import functools
-import random
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..core.agent import Agent, AgentFactory
+from ..core.identity import Survey
 from ..core.observations import Observation
 from ..core.rules import Rules
 from .equal_arms import arm_of, equal_action_count
+from .global_generators import GlobalGenerators
 from .pickling import PicklesFunctions
+from .private_copy import private_copy
 
 # Wide enough for a softmax in half precision.
 _SUM_TOLERANCE = 1e-2
@@ -27,9 +29,10 @@ def from_policy(
 ) -> AgentFactory:
     """Return an agent factory that plays `policy(observation) -> action`.
 
-    Each player of each run gets its own deep copy of `policy`, in which NumPy's and Python's
-    generators are seeded anew, so a callable object may keep memory. A function cannot be copied:
-    it must keep none, or be `recurrent`. For a policy per player, give `simulate` a list of these.
+    Each player of each run gets its own deep copy of `policy`, with the variables that a function
+    refers to, so it may keep memory. Its random generators are seeded from the player's private
+    stream, and so are the global ones of NumPy, Python and PyTorch while it is called. A PyTorch
+    module is given tensors. For a policy per player, give `simulate` a list of these.
 
     Args:
         policy: Called once a round with the observation that the environment gave this player.
@@ -63,16 +66,30 @@ class PolicyAgent(PicklesFunctions, Agent):
         equal_arms: bool,
     ) -> None:
         super().__init__(rules, player, seed)
-        self._policy = _private_copy(policy, self.private_rng)
+        self._observation = self._layout.blank()
+        self._policy, self._shared = private_copy(policy, self.private_rng)
+        self._shared_digest = self._shared and Survey(self._shared).digest
+        own, trial = self.private_rng.spawn(2)
+        self._generators = GlobalGenerators(own)
+        if (module := _torch_module(self._policy)) is not None:
+            arguments = (self._layout.blank(), None)[: 1 + recurrent]
+            tensors = not _takes_arrays(policy, arguments, trial)
+            self._policy = _Inference(self._policy, module, tensors)
+        self._calls = 0
         self._recurrent, self._probabilities = recurrent, probabilities
         self._actions = equal_action_count(rules.arms) if equal_arms else rules.arms[self.player]
-        self._observation = self._layout.blank()
         self._state: Any = None
         self._arm: int | None = None
 
     def act(self) -> int:
         if self._arm is None:
-            output = self._consult_policy()
+            with self._generators:
+                output = self._consult_policy()
+            self._calls += 1
+            if self._shared and self._calls in (2, self.rules.horizon):
+                self._require_nothing_shared()
+            # A tensor may be on another device, or track gradients.
+            output = output.tolist() if hasattr(output, "detach") else output
             action = self._draw(output) if self._probabilities else self._read(output)
             arms = self.rules.arms[self.player]
             self._arm = arm_of(f"player_{self.player}", action, self._actions, arms)
@@ -89,6 +106,15 @@ class PolicyAgent(PicklesFunctions, Agent):
             raise TypeError(f"a recurrent policy must return (action, state), not {output!r}")
         self._state = output[1]
         return output[0]
+
+    def _require_nothing_shared(self) -> None:
+        if Survey(self._shared).digest != self._shared_digest:
+            names = ", ".join(part.__name__ for part in self._shared)
+            raise ValueError(
+                "the policy changes memory or a random generator that all players and runs "
+                f"share: a class attribute or a global variable, reached from {names}. "
+                "Keep it in an attribute of the policy object, or pass recurrent=True."
+            )
 
     def _read(self, output: Any) -> Any:
         if isinstance(output, tuple) or np.asarray(output).size != 1:
@@ -113,13 +139,35 @@ class PolicyAgent(PicklesFunctions, Agent):
         return int(totals.searchsorted(self.private_rng.random() * totals[-1], side="right"))
 
 
-def _private_copy(policy: Callable[..., Any], rng: np.random.Generator) -> Callable[..., Any]:
-    """Copy `policy`. Generators copied as they are would give all players the same numbers."""
-    parts: dict[int, Any] = {}
-    copied = copy.deepcopy(policy, parts)
-    for part in parts.values():
-        if isinstance(part, np.random.BitGenerator):
-            part.state = type(part)(rng.integers(2**63)).state
-        elif isinstance(part, random.Random):
-            part.seed(int(rng.integers(2**63)))
-    return copied
+class _Inference:
+    """Calls a PyTorch module without gradients, and with a tensor like its weights if need be."""
+
+    def __init__(self, policy: Callable[..., Any], module: Any, tensors: bool) -> None:
+        self.policy, self.tensors = policy, tensors
+        self.weights = next((x for x in module.parameters() if x.is_floating_point()), None)
+
+    def __call__(self, observation: Any, *state: Any) -> Any:
+        torch = sys.modules["torch"]
+        if self.tensors:
+            observation = torch.from_numpy(observation)
+            observation = observation if self.weights is None else observation.to(self.weights)
+        with torch.no_grad():
+            return self.policy(observation, *state)
+
+
+def _torch_module(policy: Any) -> Any:
+    """Return the PyTorch module that `policy` is, or is a method of. Otherwise return None."""
+    torch, owner = sys.modules.get("torch"), getattr(policy, "__self__", policy)
+    return owner if torch is not None and isinstance(owner, torch.nn.Module) else None
+
+
+def _takes_arrays(policy: Any, arguments: tuple[Any, ...], rng: np.random.Generator) -> bool:
+    """Try a spare copy of a module, which may convert its input by itself."""
+    spare, _ = private_copy(policy, rng)
+    try:
+        with GlobalGenerators(rng):
+            spare(*arguments)
+    except Exception:
+        # If tensors do not suit it either, its first real call reports that.
+        return False
+    return True

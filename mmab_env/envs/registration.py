@@ -2,10 +2,15 @@
 
 import gymnasium
 import pettingzoo
+from gymnasium.envs.registration import WrapperSpec
 
 from ..core.rules import SETTINGS
 
-gymnasium.register("mmab/centralised-v0", f"{__package__}.gym:BanditGymEnv")
+_WRAPPERS = (WrapperSpec("FollowTimeLimit", f"{__package__}.time_limit:FollowTimeLimit", {}),)
+
+gymnasium.register(
+    "mmab/centralised-v0", f"{__package__}.gym:BanditGymEnv", additional_wrappers=_WRAPPERS
+)
 
 for _setting in SETTINGS:
     gymnasium.register(
@@ -14,6 +19,7 @@ for _setting in SETTINGS:
         kwargs={"setting": _setting},
         # Gymnasium's checker objects to a list of rewards.
         disable_env_checker=True,
+        additional_wrappers=_WRAPPERS,
     )
     # PettingZoo has a registry from 1.27 on.
     if hasattr(pettingzoo, "register"):

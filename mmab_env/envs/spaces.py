@@ -1,42 +1,49 @@
 """The bounds of an observation's reward entry."""
 
-import numpy as np
-
 from ..bandits import Bandit, Problem
 from ..bandits.source import seeded_instance
-from ..core.origins import is_built_in
 
 # Gaussian noise passes this many standard deviations twice in 10^9 draws.
 _TAIL = 6
+_SAMPLES = 16
 
 
 def reward_bounds(problem: Problem, sample: Bandit) -> tuple[float, float]:
     """Return the interval that an observation's reward entry is clipped to.
 
-    It holds 0, which the first observation shows. A space cannot change at a reset, so where
-    the declared range may differ between instances, it spans several and adds a margin.
+    It holds 0, which the first observation shows. A space cannot change at a reset, so it spans
+    several instances of a bandit function, and adds a margin unless they declare one range.
     """
-    bandits = [sample]
-    if callable(problem) and sample.reward_range != (0, 1):
-        bandits = [seeded_instance(problem, seed, sample.arms) for seed in range(16)]
-    bounds = np.array([_own_bounds(bandit) for bandit in bandits])
-    low, high = bounds.min(), bounds.max()
-    margin = (high - low) / 2 if np.ptp(bounds, axis=0).any() else 0
-    if len(bandits) == 1 and callable(problem) and not is_built_in(problem):
-        # This sample's means may lie in [0, 1] by chance.
-        margin = 0 if sample.law.outcomes else 1
-    return float(low - margin), float(high + margin)
+    pays_coins = sample.reward_values == (0, 1) and not sample.range_is_given
+    if not callable(problem) or pays_coins:
+        return _own_bounds(sample)
+    ranges, bounds, declared = set(), [], True
+    for seed in range(_SAMPLES):
+        bandit = seeded_instance(problem, seed, sample.arms)
+        ranges.add(bandit.reward_range)
+        bounds.append(_own_bounds(bandit))
+        # A default range may follow the means, unless it is that of the values that arms pay.
+        declared &= bandit.range_is_given or bandit.reward_range == bandit.support
+    low, high = min(low for low, _ in bounds), max(high for _, high in bounds)
+    margin = 0 if declared and len(ranges) == 1 else high - low
+    return low - margin, high + margin
 
 
 def require_observable(bandit: Bandit, bounds: tuple[float, float]) -> None:
-    """Refuse a fresh instance whose means the observation space would clip."""
-    low, high = bandit.reward_range
-    if bounds[0] <= low and high <= bounds[1]:
+    """Refuse a fresh instance whose usual rewards the observation space would clip."""
+    (low, high), (least, greatest) = bounds, bandit.support
+    if low <= least and greatest <= high:
         return
-    if bandit.means.min() < bounds[0] or bandit.means.max() > bounds[1]:
+    noise = bandit.own_noise_scale
+    if low <= bandit.reward_range[0] - noise and bandit.reward_range[1] + noise <= high:
+        return
+    if (
+        max(bandit.means.min() - noise, least) < low
+        or min(bandit.means.max() + noise, greatest) > high
+    ):
         raise ValueError(
-            f"the bandit function gave means outside the observation bounds {bounds}: "
-            "give all its instances the same reward_range"
+            f"the bandit function gave rewards outside the observation bounds {bounds}: "
+            "give all its instances the same reward_range and noise_scale"
         )
 
 
@@ -44,9 +51,8 @@ def _own_bounds(bandit: Bandit) -> tuple[float, float]:
     """Use what is declared and nothing else, because players can read the space."""
     rules = bandit.rules("symmetric", 1)
     low, high = rules.reward_range
-    if rules.bounded:
-        return min(low, 0), max(high, 0)
-    if bandit.law.outcomes:
-        return min(low, bandit.support[0], 0), max(high, bandit.support[1], 0)
-    margin = _TAIL * rules.noise_scale
-    return min(low - margin, 0), max(high + margin, 0)
+    if rules.reward_values is not None:
+        low, high = min(low, rules.reward_values[0]), max(high, rules.reward_values[1])
+    elif not rules.bounded:
+        low, high = low - _TAIL * rules.noise_scale, high + _TAIL * rules.noise_scale
+    return min(low, 0.0), max(high, 0.0)

@@ -10,16 +10,24 @@ from benchmarl.environments import TaskClass
 from torchrl.data import Composite
 
 from ..bandits import Problem
+from ..core.seeding import checked_seed
 from ..envs.parallel import DEFAULT_BANDIT
 from ..envs.vector import BanditVectorEnv
 from .torchrl import GROUP, BatchedEnv
+
+
+class _EvaluationEnv(BatchedEnv):
+    """Draws other noise and instances than a training environment with the same seed."""
+
+    def _set_seed(self, seed: int | None) -> None:
+        super()._set_seed(None if seed is None else checked_seed(seed) + 2**64)
 
 
 class BanditTask(TaskClass):
     """Pass this as the `task` of an `Experiment`. It takes the arguments of `vector_env`.
 
     The task is batched. Otherwise BenchMARL would build its copies from one seed, and they would
-    all meet the same noise and instances.
+    all meet the same noise and instances. Evaluation meets others than training does.
     """
 
     def __init__(
@@ -36,15 +44,18 @@ class BanditTask(TaskClass):
         super().__init__(rules.setting, config)
         # BenchMARL saves tasks with the standard pickle, which refuses most bandit functions.
         self._pickled_bandit = cloudpickle.dumps(bandit)
+        self._evaluation_is_next = True
 
     def get_env_fun(
         self, num_envs: int, continuous_actions: bool, seed: int | None, device: Any
     ) -> Callable[[], BatchedEnv]:
+        # An experiment asks twice with one seed: for evaluation, and then for training.
+        form = _EvaluationEnv if self._evaluation_is_next else BatchedEnv
+        self._evaluation_is_next = not self._evaluation_is_next
+
         def build() -> BatchedEnv:
             bandit = cloudpickle.loads(self._pickled_bandit)
-            return BatchedEnv(
-                BanditVectorEnv(bandit, num_envs=num_envs, **self.config), seed, device
-            )
+            return form(BanditVectorEnv(bandit, num_envs=num_envs, **self.config), seed, device)
 
         return build
 
@@ -83,4 +94,8 @@ class BanditTask(TaskClass):
         return "mmab"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, BanditTask) and vars(self) == vars(other)
+        return (
+            isinstance(other, BanditTask)
+            and self.config == other.config
+            and self._pickled_bandit == other._pickled_bandit
+        )

@@ -11,6 +11,7 @@ from pettingzoo import ParallelEnv
 from ..bandits import Categorical
 from ..core.checks import Floats
 from ..envs.parallel import BanditEnv
+from ..envs.streams import Streams
 from .failure import ConformanceError
 
 Plan = NDArray[np.int64]
@@ -61,6 +62,7 @@ class Stage:
         base = self.env.unwrapped
         attributes = vars(base).copy()
         try:
+            base.streams = Streams()
             base.max_cycles = min(base.max_cycles, len(plan))
             if spread is not None:
                 _use_coins(base, spread)

@@ -1,5 +1,6 @@
 import copy
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +22,12 @@ FLIP = [[0, 1], [1, 0]]
         (lambda: mm.Bernoulli([[0.1, 0.2], [0.3]]), "means is ragged"),
         (lambda: mm.Bernoulli(["0.1", "0.2"]), "means must hold real numbers"),
         (lambda: mm.Bernoulli([0.1, None]), "means must hold real numbers"),
+        (lambda: mm.Bernoulli("payoff.csv"), "not the text 'payoff.csv'. Read a file first"),
+        (lambda: mm.Gaussian([0, 1], Path("std.npy")), "std must be a table.*'std.npy'"),
+        (lambda: mm.Markov("chains.csv", [0, 1]), "transitions must be a table"),
+        (lambda: mm.Bernoulli([[0.1, "high"]]), "not text such as"),
+        (lambda: mm.Bernoulli(np.zeros((1,) * 33)), "1 to 32 players"),
+        (lambda: mm.Markov.two_state(np.ones((1,) * 33), 1), "1 to 32 players"),
         (lambda: mm.Bernoulli(0.5), "axis per player"),
         (lambda: mm.Bernoulli([]), "non-empty"),
         (lambda: mm.Gaussian([0, 1], -1), r"std\[0\] must be at least 0"),
@@ -93,6 +100,23 @@ def test_means_equal_up_to_rounding_have_no_gap():
     assert bandit.min_gap == pytest.approx(1 / 3 - 0.1)
 
 
+def test_a_forbidden_cell_does_not_hide_the_other_gaps():
+    assert mm.Gaussian([-1e30, 0.5, 0.75], 0.1).gaps[1:].tolist() == [0.25, 0]
+
+
+@pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
+def test_every_family_takes_32_players(family):
+    bandit = family(np.random.default_rng(0), (1,) * 31 + (2,))
+    env = mm.parallel_env(bandit, "full_asymmetry")
+    env.reset(seed=0)
+    assert len(env.step(dict.fromkeys(env.agents, 0))[1]) == 32
+    assert env.regret == bandit.means.max() - bandit.means.ravel()[0]
+
+
+def test_only_tables_limit_the_players_and_joint_arms():
+    assert mm.Rules((10,) * 40, "symmetric", 1).joint_arms == 10**40
+
+
 def test_rules_do_not_depend_on_the_means():
     for build in (mm.Bernoulli, lambda means: mm.Gaussian(means, 0.1)):
         one, other = (build(means).rules("symmetric", 9) for means in ([0.1, 0.2], [0.9, 0.5]))
@@ -111,7 +135,7 @@ def test_what_each_family_declares():
     assert mm.Gaussian([10, 90], 3).reward_range == (0, 100)
     assert not mm.Gaussian([0.5], 0.1).rules("symmetric", 1).bounded
     assert mm.problems.figure1().rules("symmetric", 1).bounded
-    assert mm.problems.climbing().reward_range == (-30, 11)
+    assert mm.problems.climbing().reward_range == (-40, 20)
     chains = mm.Markov([FLIP], [0.2, 0.8]).rules("symmetric", 1)
     assert (chains.markovian, chains.binary, chains.reward_values) == (True, True, (0.2, 0.8))
     assert not mm.problems.climbing().rules("symmetric", 1).binary

@@ -1,4 +1,8 @@
+import copy
+import functools
+import io
 import random
+import threading
 
 import numpy as np
 import pytest
@@ -13,15 +17,14 @@ def pulls(agent, horizon=6, runs=2, seed=0):
 
 
 def test_a_policy_gets_what_the_environment_shows_starting_with_the_reset():
-    seen = []
+    shown = [[1, 0, 0, 1, 0, 0, 0, 0], [1, 0, 0, 0, 0, 0, 1, np.float32(0.9)]]
 
     def spy(observation):
-        seen.append(observation.tolist())
+        assert observation.tolist() == shown.pop(0)
         return np.array([2])
 
     team = [mm.from_policy(lambda observation: 1), mm.from_policy(spy)]
     assert pulls(team, horizon=2, runs=1).tolist() == [[[0, 0, 0], [0, 0, 2]]]
-    assert seen == [[1, 0, 0, 1, 0, 0, 0, 0], [1, 0, 0, 0, 0, 0, 1, np.float32(0.9)]]
 
 
 class Counter:
@@ -37,9 +40,52 @@ def count(observation, rounds):
     return int(rounds > 2), rounds
 
 
+def closure_counter():
+    rounds = 0
+
+    def advance():
+        nonlocal rounds
+        rounds += 1
+
+    def policy(observation):
+        advance()
+        return int(rounds > 2)
+
+    return policy
+
+
+def bound_counter():
+    history = []
+    remember = history.append
+    return lambda observation: remember(observation) or int(len(history) > 2)
+
+
+def default_counter(observation, history=[]):  # noqa: B006
+    history.append(observation)
+    return int(len(history) > 2)
+
+
+ROUNDS = 0
+
+
+def advance_global():
+    global ROUNDS
+    ROUNDS += 1
+
+
+def global_counter(observation):
+    advance_global()
+    return int(ROUNDS > 2)
+
+
 @pytest.mark.parametrize(
     "agent",
     [
+        mm.from_policy(closure_counter()),
+        mm.from_policy(bound_counter()),
+        mm.from_policy(default_counter),
+        mm.from_policy(global_counter),
+        mm.from_policy(functools.partial(default_counter, history=[])),
         mm.from_policy(Counter()),
         mm.from_policy(Counter().__call__),
         mm.from_policy(count, recurrent=True),
@@ -63,9 +109,28 @@ class Coin:
         return int(self.rng.random() < 0.25)
 
 
+class SelfCopyingCoin(Coin):
+    def __deepcopy__(self, memo):
+        return Coin(copy.deepcopy(self.rng, memo))
+
+
+def closure_coin(draw):
+    return lambda observation: int(draw() < 0.25)
+
+
+RNG = np.random.default_rng(0)
+
+
 @pytest.mark.parametrize(
     "agent",
     [
+        mm.from_policy(closure_coin(np.random.default_rng(0).random)),
+        mm.from_policy(closure_coin(random.Random(0).random)),
+        mm.from_policy(closure_coin(lambda: RNG.random())),
+        mm.from_policy(closure_coin(lambda: RNG.spawn(1)[0].random())),
+        mm.from_policy(closure_coin(lambda: np.random.random())),  # noqa: NPY002
+        mm.from_policy(closure_coin(lambda: random.random())),
+        mm.from_policy(SelfCopyingCoin(np.random.default_rng(0))),
         mm.from_policy(Coin(np.random.default_rng(0))),
         mm.from_policy(Coin(np.random.RandomState(0))),
         mm.from_policy(Coin(random.Random(0))),
@@ -81,6 +146,55 @@ def test_random_policies_draw_independently_and_by_the_seed(agent):
     np.testing.assert_allclose(first.mean(0) / 2000, np.array([[9, 3], [3, 1]]) / 16, atol=0.03)
     assert first.tolist() == play(0).tolist() != play(1).tolist()
     assert first[0].tolist() != first[1].tolist()
+
+
+def test_the_callers_generators_are_left_alone():
+    def draws():
+        return np.random.random(), random.random(), RNG.random()  # noqa: NPY002
+
+    def after(agent):
+        np.random.seed(1)  # noqa: NPY002
+        random.seed(1)
+        RNG.bit_generator.state = np.random.PCG64(1).state
+        pulls(agent)
+        return draws()
+
+    assert after(mm.from_policy(lambda _: int(sum(draws()) > 1))) == after(mm.from_policy(min))
+
+
+def test_handles_that_cannot_be_copied_are_shared():
+    lock, log = threading.Lock(), io.StringIO()
+
+    def policy(observation):
+        with lock:
+            return log.write("x")
+
+    assert pulls(mm.from_policy(policy))[:, 1, 1].tolist() == [6, 6]
+    assert log.getvalue() == "x" * 24
+
+
+class SharedHistory:
+    history = []
+
+    def __call__(self, observation):
+        self.history.append(observation)
+        return 0
+
+
+class SharedCoin:
+    def __call__(self, observation):
+        return int(RNG.random() < 0.25)
+
+
+def taking_turns():
+    arms = (t % 2 for t in range(100))
+    return lambda observation: next(arms)
+
+
+@pytest.mark.parametrize("policy", [SharedHistory(), SharedCoin(), taking_turns()])
+def test_memory_that_cannot_be_copied_is_refused(policy):
+    with pytest.raises((ValueError, TypeError), match="pass recurrent=True"):
+        pulls(mm.from_policy(policy))
 
 
 def test_equal_arms_folds_as_the_environment_does():

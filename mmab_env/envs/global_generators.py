@@ -1,0 +1,50 @@
+"""Lends code that draws from the global random generators a set of its own."""
+
+import random
+import sys
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
+
+# The generators belong to the process, so its threads take turns.
+_TURN = threading.RLock()
+
+
+class GlobalGenerators:
+    """Within `with`, the global generators of NumPy, Python and PyTorch continue these streams.
+
+    Afterwards they continue their own.
+    """
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        numpy_seed, python_seed, self._torch_seed = rng.integers(2**63, size=3).tolist()
+        self._numpy: Any = np.random.MT19937(numpy_seed)
+        self._python = random.Random(python_seed).getstate()
+        self._torch: Any = None
+
+    def __enter__(self) -> None:
+        _TURN.acquire()
+        self._uses_torch = "torch" in sys.modules
+        self._swap()
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._swap()
+        finally:
+            _TURN.release()
+
+    def _swap(self) -> None:
+        numpy, python = get_bit_generator(), random.getstate()
+        set_bit_generator(self._numpy)
+        random.setstate(self._python)
+        self._numpy, self._python = numpy, python
+        if self._uses_torch:
+            torch = sys.modules["torch"]
+            state = torch.default_generator.get_state()
+            if self._torch is None:
+                torch.default_generator.manual_seed(self._torch_seed)
+            else:
+                torch.default_generator.set_state(self._torch)
+            self._torch = state
