@@ -3,6 +3,8 @@
 import numbers
 from typing import Any
 
+import numpy as np
+
 from ..core.checks import whole_number
 
 
@@ -11,6 +13,8 @@ def as_integer(action: Any) -> Any:
 
     It may be a number of any type, or an array or tensor with one entry.
     """
+    if isinstance(action, np.integer):
+        return int(action)
     try:
         value = action.item() if hasattr(action, "item") else action
         if isinstance(value, numbers.Number):
@@ -23,4 +27,6 @@ def as_integer(action: Any) -> Any:
 
 def checked_action(name: str, action: Any, count: int) -> int:
     """Return `action` as an int below `count`."""
+    if type(action) is int and 0 <= action < count:
+        return action
     return whole_number(name, as_integer(action), 0, count - 1)

@@ -1,6 +1,5 @@
 """What the Gymnasium forms share: each is a view of one parallel environment."""
 
-from collections.abc import Mapping, Set
 from typing import Any
 
 import gymnasium
@@ -10,6 +9,9 @@ from ..core.observations import Observation
 from .attributes import ShowsGame
 from .parallel import RENDERING, BanditEnv
 from .streams import GymnasiumSeeding, Streams
+
+# These can be iterated too, but would not give the players' arms in order.
+_NOT_LISTS = (dict, set, frozenset, bytes)
 
 
 class GymView(ShowsGame, GymnasiumSeeding, gymnasium.Env[Any, Any]):
@@ -44,7 +46,7 @@ class GymView(ShowsGame, GymnasiumSeeding, gymnasium.Env[Any, Any]):
         game = self._game
         players = game.possible_agents
         try:
-            if type(arms) is not np.ndarray and isinstance(arms, Mapping | Set | bytes):
+            if isinstance(arms, _NOT_LISTS):
                 raise TypeError
             actions = dict(zip(players, arms, strict=True))
         except (TypeError, ValueError):

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from operator import itemgetter
 from typing import Any
 
-import numpy as np
-
 from ..core.observations import Observation
 from ..core.round import Exposure, Model
 from .actions import as_integer
@@ -37,7 +35,7 @@ class Moves:
 
     def checked_arm(self, name: str, action: Any) -> int:
         count = self._counts[name]
-        arm = int(action) if isinstance(action, np.integer) else as_integer(action)
+        arm = action if type(action) is int else as_integer(action)
         if type(arm) is int and 0 <= arm < count:
             return arm
         raise ValueError(f"{name}'s action must be an integer from 0 to {count - 1}: {action!r}")
