@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 
 from .bandits import Bernoulli, Categorical, Gaussian, Markov, Uniform
 from .bandits.ranges import Interval, default_range, require_fit, suits
-from .bandits.tables import read_tables, require_probabilities, table_arms
+from .bandits.tables import MAX_PLAYERS, read_tables, require_probabilities, table_arms
 from .core.checks import number, one_of, positive, whole_number
-from .core.rules import MAX_PLAYERS, checked_range
+from .core.rules import checked_range
 
 __all__ = [
     "climbing",

@@ -63,7 +63,7 @@ def rescaled_variance(rules: Rules) -> float:
     """Return the square of the declared noise scale, once rewards are rescaled to [0, 1]."""
     low, high = rules.reward_range
     # The floor keeps noiseless rewards from dividing by zero.
-    return max(rules.noise_scale / (high - low), 1e-9) ** 2
+    return max(rules.noise_scale / (high - low), 1e-100) ** 2
 
 
 @jit(checks=False)

@@ -7,22 +7,33 @@ from mmab_env import Rules, jit
 
 from .divergence import Divergence, rescaled_variance
 
+# The share of the range below which noise is quiet.
+_QUIET = 1 / 200
+
 
 @jit(checks=False)
 class Evidence(Divergence):
-    """The strongest divergence that the rules allow, for rewards rescaled from `scale`."""
+    """The strongest divergence that the rules allow, for rewards rescaled from `scale`.
+
+    Attributes:
+        quiet: Whether the range dwarfs the noise, and so says little about the gaps that matter.
+    """
 
     def __init__(self, rules: Rules) -> None:
         if rules.reward_values is not None:
             # Two values become 0 and 1, where the Bernoulli divergence is exact.
             rules = dataclasses.replace(rules, reward_range=rules.reward_values, bounded=True)
-        super().__init__(not rules.bounded, rescaled_variance(rules))
-        self.scale, self.markovian = rules.reward_range, rules.markovian
+        variance, (low, high) = rescaled_variance(rules), rules.reward_range
+        self.quiet = variance < _QUIET**2 and not rules.binary
+        super().__init__(self.quiet or not rules.bounded, variance)
+        # Subtracting a far end would round away the differences between ordinary rewards.
+        origin = min(max(0.0, low), high) if self.quiet else low
+        self.scale, self.markovian = (origin, high + (origin - low)), rules.markovian
 
     def tightest_kl(self, mean: float, other: float, variance: float) -> float:
         """Return the greater of the sub-Gaussian divergence and, if valid, the Bernoulli one.
 
-        Each gives a Chernoff bound. The first is far stronger for bounded rewards with little noise.
+        Each gives a Chernoff bound. The first is far stronger where there is little noise.
         """
         sub_gaussian = (mean - other) ** 2 / (2 * variance)
         return sub_gaussian if self.gaussian else max(sub_gaussian, self.kl(mean, other))

@@ -18,15 +18,20 @@ from .against_the_best import AgainstTheBest
 
 # A total is reported in steps of this many standard deviations.
 _STEP = 1.5
+# Refining quiet rewards: the pulls after which a rival needs it, the factor, and the least grain
+# as a share of the mean, below which floats would not keep up.
+_PATIENCE, _REFINEMENT, _LEAST_GRAIN = 8, 4.0, 1e-6
 # Logarithms of a reward's worth: the step of a report, the start, and the limits.
 _WORTH_STEP, _FIRST_WORTH, _LEAST_WORTH, _MOST_WORTH = 0.5, -2.0, -30.0, 1.0
 
 
 @jit(checks=False)
 class PublicArm(Arm):
+    """`grain` scales the least step of a report, which starts as a quarter of the range."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.log_worth = 0.0
+        self.log_worth, self.grain = 0.0, 1.0
 
 
 @jit(checks=False)
@@ -49,20 +54,25 @@ class PooledIMED(AgainstTheBest):
         # Their `pulls` count all plays, and their `total` is what is still to be reported.
         self.own = Many(RememberingArm, rules.joint_arms)
         self.pool = 1 if rules.common_reward else len(self.tally.speaker_arms)
+        self.finest_grain = 1.0
         self.subject = self.reports = 0
         self.has_subject = self.tallies_worth = False
 
     def cost(self, arm: PublicArm, best_mean: float) -> float:
         if arm.mean >= best_mean:
             return log(arm.pulls)
-        kl = self.evidence.tightest_kl(arm.mean, best_mean, self._variance(arm.pulls))
+        kl = self.evidence.tightest_kl(arm.mean, best_mean, self._variance(arm, arm.pulls))
         return sharpened(self.pool * arm.pulls * exp(arm.log_worth) * kl) + log(arm.pulls)
 
     def choose(self, t: int) -> int:
         if self.tally.step == 0:
             if not self.has_subject:
                 self.subject, self.has_subject = super().choose(self.reports + 1), True
-            if self.own[self.subject].pulls < max(1.0, 2 * self.statistics[self.subject].pulls):
+            arm = self.statistics[self.subject]
+            if self.evidence.quiet and self._is_coarse(arm):
+                arm.grain /= _REFINEMENT
+                self.finest_grain = min(self.finest_grain, arm.grain)
+            elif self.own[self.subject].pulls < max(1.0, 2 * arm.pulls):
                 return self.subject
             self._start_report()
         return self.tally.speak(self.statistics)
@@ -75,9 +85,20 @@ class PooledIMED(AgainstTheBest):
         if self.tally.step != 0 and self.tally.listen(joint_arm):
             self._finish_tally()
 
-    def _variance(self, pulls: float) -> float:
+    def _variance(self, arm: PublicArm, pulls: float) -> float:
         """Rounding is the main error of a nearly noiseless total, so it counts as noise."""
-        return max(self.evidence.variance, 1 / (36 * pulls))
+        return max(self.evidence.variance, arm.grain**2 / (36 * pulls))
+
+    def _is_coarse(self, arm: PublicArm) -> bool:
+        """Return whether a finer report of the same rewards would tell more than new ones."""
+        if arm.pulls == 0:
+            return False
+        leads = self.subject == self.means.top().arm
+        return (
+            (arm.grain > self.finest_grain if leads else arm.pulls >= _PATIENCE)
+            and self._variance(arm, arm.pulls) > self.evidence.variance
+            and arm.grain > _LEAST_GRAIN * abs(arm.mean)
+        )
 
     def _start_report(self) -> None:
         """Each player declares how far its total is from what the public mean predicts."""
@@ -85,7 +106,7 @@ class PooledIMED(AgainstTheBest):
         if arm.pulls == 0 and self.evidence.markovian:
             arm.log_worth = _FIRST_WORTH
         predicted = (arm.mean if arm.pulls > 0 else 0.5) * (own.pulls - arm.pulls)
-        variance = self._variance(own.pulls)
+        variance = self._variance(arm, own.pulls)
         if not self.evidence.gaussian:
             smoothed_mean = (min(max(arm.total, 0.0), arm.pulls) + 1) / (arm.pulls + 2)
             variance = min(variance, smoothed_mean * (1 - smoothed_mean))

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from .checks import number, one_of, whole_number
 
-MAX_PLAYERS = 32
 MAX_HORIZON = 10**12
 # Observations are float32, and their bounds lie several noise scales beyond the range.
 LARGEST_SCALE = 1e36

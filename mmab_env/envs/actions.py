@@ -4,6 +4,7 @@ import numbers
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.checks import whole_number
 
@@ -23,6 +24,28 @@ def as_integer(action: Any) -> Any:
         return value.__index__()
     except (ArithmeticError, AttributeError, RuntimeError, TypeError, ValueError):
         return action
+
+
+def as_integers(rows: Any) -> NDArray[Any]:
+    """Return a table of actions as an array: of integers, if each entry equals one."""
+    try:
+        table = np.asarray(rows)
+    except (RuntimeError, TypeError, ValueError):
+        # NumPy reads neither tensors that track gradients, nor entries of different shapes.
+        table = None
+    if table is not None:
+        if table.ndim == 3 and table.shape[2] == 1:
+            table = table[..., 0]
+        if table.dtype.kind in "iu" or table.ndim != 2:
+            return table
+        if table.dtype.kind in "bf":
+            with np.errstate(invalid="ignore"):
+                whole = table.astype(np.int64)
+            return whole if (whole == table).all() else table
+    try:
+        return np.array([[as_integer(action) for action in row] for row in rows])
+    except (RuntimeError, TypeError, ValueError):
+        raise ValueError(f"actions must be a table of integers, not {rows!r}") from None
 
 
 def checked_action(name: str, action: Any, count: int) -> int:

@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.identity import nested_code
+from ..core.bytecode import nested_code
 from ..core.origins import is_users
 
 _PLAIN = {bool, bytes, dict, float, int, list, str, tuple, type(None)}

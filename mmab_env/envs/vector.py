@@ -1,6 +1,5 @@
 """Many independent copies of the environment, stepped together on arrays."""
 
-import secrets
 from typing import Any
 
 import numpy as np
@@ -15,17 +14,19 @@ from ..bandits.source import draw_instance, seeded_instance
 from ..core.checks import Floats, fits_in_memory, whole_number
 from ..core.observations import Layout, Observation
 from ..core.rules import Rules
-from ..core.seeding import INSTANCE, checked_seed, generator, noise_generator
+from .actions import as_integers
+from .attributes import fixed
 from .equal_arms import equal_action_count
-from .parallel import DEFAULT_BANDIT
+from .parallel import DEFAULT_BANDIT, RENDERING
 from .pickling import PicklesFunctions
 from .spaces import require_observable, reward_bounds
+from .streams import GymnasiumSeeding, Streams
 from .vector_round import Group, Integers, all_exist, grouped
 
 Flags = NDArray[np.bool_]
 
 
-class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
+class BanditVectorEnv(PicklesFunctions, GymnasiumSeeding, VectorEnv[Any, Any, Any]):
     """A Gymnasium vector environment whose arrays have a second axis over the players.
 
     All copies end together. The next `step` then ignores its actions, pays nothing, and returns
@@ -39,7 +40,6 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         equal_arms: Give all players the same number of actions, as `equal_arms` does.
 
     Attributes:
-        bandits: Each copy's instance. Like `regret`, it is not for the players' eyes.
         round: The rounds played in this episode.
     """
 
@@ -52,12 +52,12 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         *,
         equal_arms: bool = False,
     ) -> None:
-        self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
+        self.metadata = RENDERING | {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
         self.num_envs = whole_number("num_envs", num_envs)
-        self.max_cycles = whole_number("max_cycles", max_cycles)
+        self.max_cycles = max_cycles
         sample = seeded_instance(bandit, seed=0)
         rules = sample.rules(setting, self.max_cycles)
-        self.setting = rules.setting
+        self._setting = rules.setting
         self._layout = layout = Layout(rules.arms)
         _require_memory(self.num_envs, sample, rules, layout, fresh=callable(bandit))
 
@@ -75,20 +75,45 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.state_space = Box(0, 1, (self.num_envs, layout.reward_slot), np.float32)
 
-        self.bandits: tuple[Bandit, ...] = (sample,) * self.num_envs
+        self._bandits: tuple[Bandit, ...] = (sample,) * self.num_envs
         self.round = 0
         self._regret = np.zeros(self.num_envs)
         self._last_arms = np.full((self.num_envs, rules.players), -1)
         self._groups: list[Group] = []
-        # Made at the first reset, so that copies of a new environment get different noise.
-        self._streams: tuple[np.random.Generator, np.random.Generator] | None = None
+        self._streams = Streams()
 
     @property
+    def streams(self) -> Streams:
+        return self._streams
+
+    @fixed
+    def bandits(self) -> tuple[Bandit, ...]:
+        """Each copy's instance. Like `regret`, they are not for the players' eyes."""
+        return self._bandits
+
+    @fixed
+    def bandit(self) -> Bandit:
+        """The first copy's instance."""
+        return self._bandits[0]
+
+    @fixed
+    def setting(self) -> str:
+        return self._setting
+
+    @property
+    def max_cycles(self) -> int:
+        return self._max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, rounds: int) -> None:
+        self._max_cycles = whole_number("max_cycles", rounds)
+
+    @fixed
     def rules(self) -> Rules:
         """What the players of the first copy may know."""
-        return self.bandits[0].rules(self.setting, self.max_cycles)
+        return self.bandit.rules(self.setting, self.max_cycles)
 
-    @property
+    @fixed
     def regret(self) -> Floats:
         """Each copy's sum of the gaps of the joint arms played in this episode."""
         return self._regret.copy()
@@ -103,13 +128,10 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         """
         if not np.all((options or {}).get("reset_mask", True)):
             raise ValueError("reset_mask is not supported: all copies start and end together")
-        streams = self._streams
-        if seed is not None or streams is None:
-            seed = secrets.randbits(64) if seed is None else checked_seed(seed)
-            streams = generator(seed, INSTANCE), noise_generator(seed)
-        self._draw_instances(streams[0], restarts=seed is not None)
-        super().reset(seed=seed)
-        self._streams, self.round = streams, 0
+        restarts = self._streams.at_reset(seed)
+        self._draw_instances(self._streams.instances, restarts)
+        self._seed_gymnasium(seed)
+        self.round = 0
         self._regret = np.zeros(self.num_envs)
         self._last_arms = np.full_like(self._last_arms, -1)
         self._blank = np.tile(self._layout.blank(), (*self._last_arms.shape, 1))
@@ -121,42 +143,47 @@ class BanditVectorEnv(PicklesFunctions, VectorEnv[Any, Any, Any]):
         Returns observations `[copy, player, entry]`, rewards `[copy, player]`, terminations and
         truncations `[copy]`, and empty infos.
         """
-        if self._streams is None:
+        if not self._groups:
             raise RuntimeError("step() was called before reset()")
         rewards = np.zeros(self._last_arms.shape)
-        if self.round >= self.max_cycles:
+        if self.round >= self._max_cycles:
             observations, _ = self.reset()
         else:
             arms, observations = self._checked(actions), self._blank.copy()
             # A batch of one draws ahead just as the parallel environment does.
-            ahead = min(self.max_cycles - self.round, BLOCK_ROUNDS) if self.num_envs == 1 else 1
+            ahead = min(self._max_cycles - self.round, BLOCK_ROUNDS) if self.num_envs == 1 else 1
             for group in self._groups:
-                group.play(self._streams[1], ahead, arms, observations, rewards, self._regret)
+                group.play(self._streams.noise, ahead, arms, observations, rewards, self._regret)
             self._last_arms = arms
             self.round += 1
-        truncations = np.full(self.num_envs, self.round >= self.max_cycles)
+        truncations = np.full(self.num_envs, self.round >= self._max_cycles)
         return observations, rewards, np.zeros(self.num_envs, bool), truncations, {}
 
     def state(self) -> Observation:
         """Return each copy's last joint action in one-hot form, for central critics."""
         return self._layout.states(self._last_arms)
 
+    def _draw_from(self, rng: np.random.Generator) -> None:
+        super()._draw_from(rng)
+        for group in self._groups:
+            group.noise_left = np.empty(0)
+
     def _draw_instances(self, rng: np.random.Generator, restarts: bool) -> None:
         if isinstance(self._problem, Bandit):
             group = Group(range(self.num_envs), [self._problem], self.rules, self._reward_bounds)
-            if not restarts:
+            if self._groups and not restarts:
                 group.noise_left = self._groups[0].noise_left
             self._groups = [group]
             return
         bandits = tuple(draw_instance(self._problem, rng, self._layout.arms) for _ in self.bandits)
         for bandit in bandits:
             require_observable(bandit, self._reward_bounds)
-        self.bandits = bandits
+        self._bandits = bandits
         self._groups = grouped(bandits, self.rules, self._reward_bounds)
 
     def _checked(self, actions: ArrayLike) -> Integers:
         """Return the arms that `actions` play."""
-        given = np.asarray(actions)
+        given = as_integers(actions)
         if given.shape != self._last_arms.shape or given.dtype.kind not in "iu":
             raise ValueError(
                 f"actions must be integers of shape {self._last_arms.shape}, one per copy and "

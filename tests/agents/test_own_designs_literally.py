@@ -20,7 +20,10 @@ class Reading(mm.Agent):
         super().__init__(rules, player, seed)
         self.low, self.high = rules.reward_values or rules.reward_range
         self.bounded = rules.bounded or rules.binary
-        self.variance = max(rules.noise_scale / (self.high - self.low), 1e-9) ** 2
+        self.variance = max(rules.noise_scale / (self.high - self.low), 1e-100) ** 2
+        self.quiet = self.variance < 1 / 200**2 and not rules.binary
+        self.bounded &= not self.quiet
+        self.origin = np.clip(0, self.low, self.high) if self.quiet else self.low
         self.joint_arms = list(np.ndindex(rules.arms))
         self.story = self.play()
         self.choice = next(self.story)
@@ -29,7 +32,7 @@ class Reading(mm.Agent):
         return self.choice[self.player]
 
     def observe(self, observation, reward):
-        reward = (reward - self.low) * (1 / (self.high - self.low))
+        reward = (reward - self.origin) * (1 / (self.high - self.low))
         self.choice = self.story.send((tuple(self.seen_actions(observation)), reward))
 
     def divergence(self, p, q, variance):
@@ -125,24 +128,34 @@ class LiteralPooled(Reading):
         return average, value
 
     def exponent(self, arm, best):
-        variance = max(self.variance, 1 / (36 * self.pulls[arm]))
+        variance = max(self.variance, self.grain[arm] ** 2 / (36 * self.pulls[arm]))
         samples = self.speakers * self.pulls[arm] * math.exp(self.log_worth[arm])
         return samples * self.divergence(self.means[arm], best, variance)
+
+    def needs_refining(self, arm):
+        grain, pulls = self.grain[arm], self.pulls[arm]
+        if grain**2 / (36 * pulls) <= self.variance or grain <= 1e-6 * abs(self.means[arm]):
+            return False
+        leads = arm == max(self.means, key=self.means.get)
+        return grain > min(self.grain.values()) if leads else pulls >= 8
 
     def play(self):
         self.speakers = sum(count > 1 for count in self.rules.arms)
         self.seen = {arm: [] for arm in self.joint_arms}
         self.pulls, totals, self.unreported = (dict.fromkeys(self.seen, 0) for _ in range(3))
         self.log_worth = dict.fromkeys(self.seen, -2 if self.rules.markovian else 0)
-        self.means = {}
+        self.means, self.grain = {}, dict.fromkeys(self.seen, 1)
         while True:
             unknown = [arm for arm in self.joint_arms if arm not in self.means]
             arm = unknown[0] if unknown else least_index(self.pulls, self.means, self.exponent)
             old = self.pulls[arm]
-            while len(self.seen[arm]) < max(1, 2 * old):
-                yield from self.round(arm)
+            if self.quiet and old and self.needs_refining(arm):
+                self.grain[arm] /= 4
+            else:
+                while len(self.seen[arm]) < max(1, 2 * old):
+                    yield from self.round(arm)
             new = len(self.seen[arm])
-            variance = max(self.variance, 1 / (36 * new))
+            variance = max(self.variance, self.grain[arm] ** 2 / (36 * new))
             if self.bounded:
                 smoothed = (np.clip(totals[arm], 0, old) + 1) / (old + 2)
                 variance = min(variance, smoothed * (1 - smoothed))
@@ -215,6 +228,12 @@ def test_markov_imed(seed):
 def test_pooled_imed(family, arms):
     bandit = family(np.random.default_rng(0), arms)
     assert_same_actions(bandit, PooledIMED, LiteralPooled, "reward_asymmetry", 800)
+
+
+@pytest.mark.parametrize("place", range(5))
+def test_pooled_imed_beside_an_outlier(place):
+    bandit = mm.Gaussian(np.insert([0.2, 0.5, 0.4, 0.8, 0.7], place, -1e6).reshape(2, 3), 0.3)
+    assert_same_actions(bandit, PooledIMED, LiteralPooled, "reward_asymmetry", 1500)
 
 
 @every_family

@@ -1,0 +1,50 @@
+"""`recommended` does as well whatever units the rewards come in."""
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import mmab_env as mm
+from mmab_agents import recommended
+
+MEANS = np.array([[0.2, 0.5], [0.4, 0.8]])
+SKEWED = np.stack([1 - MEANS / 2, MEANS / 4, MEANS / 4], -1)
+CHAINS = mm.Markov.two_state(0.3 * MEANS, 0.3 * (1 - MEANS)).transitions
+
+IN_UNITS = {
+    "noisy": lambda k: mm.Gaussian(MEANS * k, 0.3 * k),
+    "nearly noiseless": lambda k: mm.Gaussian(MEANS * k, 1e-3 * k),
+    "both signs": lambda k: mm.Gaussian((MEANS - 0.6) * k, 0.05 * k),
+    "far from zero": lambda k: mm.Gaussian((MEANS + 1000) * k, 0.3 * k),
+    "uniform": lambda k: mm.Uniform(MEANS * k, 0.15 * k),
+    "categorical": lambda k: mm.Categorical([0, k, 3 * k], SKEWED),
+    "markov": lambda k: mm.Markov(CHAINS, [0, k]),
+}
+every_setting = pytest.mark.parametrize("setting", mm.SETTINGS[:3])
+
+
+def played(bandit, setting):
+    return mm.simulate(bandit, recommended, setting, horizon=10_000, runs=40, workers=1)
+
+
+@every_setting
+@pytest.mark.parametrize("build", IN_UNITS.values(), ids=IN_UNITS)
+@settings(max_examples=5)
+@given(exponent=st.floats(-12, 12))
+@example(exponent=-12)
+@example(exponent=12)
+def test_regret_scales_with_the_units(setting, build, exponent):
+    unit = 10**exponent
+    scaled, plain = (played(build(k), setting).final_regret.mean() for k in (unit, 1))
+    assert 0.5 < scaled / unit / plain < 2
+
+
+@every_setting
+@pytest.mark.parametrize("outlier", [-1e3, -1e6, -1e30])
+@pytest.mark.parametrize("place", [(0, 0), (0, 1)])
+@pytest.mark.parametrize("std", [0, 0.3])
+def test_an_outlier_does_not_hide_the_best_arm(setting, outlier, place, std):
+    means = MEANS.copy()
+    means[place] = outlier
+    assert played(mm.Gaussian(means, std), setting).pulls[:, 1, 1].mean() > 9500
