@@ -5,7 +5,6 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.checks import Floats, number
 from ..core.round import Model
@@ -159,9 +158,5 @@ class Bandit:
 
     def model_bytes(self, rules: Rules, fresh: bool) -> int:
         """Return the memory that one more copy takes, with a `fresh` instance or with this one."""
-        chains = 4 * self.means.size * rules.rewards_per_round * self.markovian
+        chains = 8 * self.means.size * rules.rewards_per_round * self.markovian
         return chains + fresh * int(2000 + 4 * (self.law.values.nbytes + self.law.weights.nbytes))
-
-    def new_chains(self, copies: int) -> NDArray[np.int32]:
-        """Return `copies` unstarted chains per joint arm; i.i.d. arms need none."""
-        return np.zeros(copies * self.means.size if self.markovian else 0, np.int32)

@@ -99,17 +99,6 @@ def machine_for(
         return _machines[key]
 
 
-def bound_to(
-    function: Callable[..., Any], target: Any, values: Sequence[Any]
-) -> Callable[..., Any]:
-    """Return `partial(function, target)`, compiled. It changes the target's arrays in place."""
-    if not is_enabled():
-        return functools.partial(function, target)
-    machine = machine_for(function, [Description(target)], values)
-    memory = machine.image(0, target, live=True).load()
-    return lambda *arguments: machine.run(memory.address, *arguments)
-
-
 def _reads_tuples_of_rules(objects: Sequence[Description], layouts: Any) -> bool:
     return any(
         not isinstance(slot.kind, kinds.Number | kinds.Text)

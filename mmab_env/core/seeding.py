@@ -5,7 +5,6 @@ whole arrays of seeds. A `SeedSequence` per run would cost more than a short run
 """
 
 import hashlib
-import random
 from functools import cached_property
 from typing import Any
 
@@ -69,15 +68,6 @@ class Sealed:
 
 
 SEALED: Any = Sealed()
-
-
-def global_generator_states() -> dict[str, Any]:
-    """Return the states of the generators that no seed of ours controls, by name."""
-    _, words, *rest = np.random.get_state()  # noqa: NPY002
-    return {
-        "numpy.random": (np.asarray(words).tobytes(), *rest),
-        "the random module": random.getstate(),
-    }
 
 
 def noise_states(seeds: ArrayLike) -> Words:

@@ -186,6 +186,10 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
 
         return render(self, mode or self.render_mode)
 
+    def count_last(self, pulls: Any) -> None:
+        """Add the last round to a flat array of counts, of the bandit's `pulls_shape`."""
+        self._game.model.count(self.joint_arm, pulls)
+
     def check_action(self, name: str, action: Any) -> int:
         """Return `action` as an int, if it is one of this player's arms."""
         return self._moves.checked_arm(name, action)

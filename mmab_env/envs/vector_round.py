@@ -1,5 +1,7 @@
 """One round of many copies, compiled."""
 
+import collections
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..bandits import Bandit
-from ..compiled.machine import AlwaysCompiled, bound_to
+from ..compiled.description import Description
+from ..compiled.machine import AlwaysCompiled, Machine, is_enabled, machine_for
 from ..compiled.noise import fill_noise
 from ..core.checks import Floats
 from ..core.observations import Observation
@@ -41,12 +44,30 @@ class Group:
             fill_noise(self.bandit, rng, self.noise_left, width)
         arguments = self.players, self.copies, self.noise_left, *arrays
         if self._play is None:
-            self._play = bound_to(_play_round, self.game, arguments)
+            self._play = _bound(self.game, arguments)
         self._play(*arguments)
         self.noise_left = self.noise_left[width:]
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_play": None}
+
+
+# Each episode has a new game, and finding its machine afresh would take longer than short ones do.
+_recent: collections.deque[tuple[Any, Machine]] = collections.deque(maxlen=8)
+
+
+def _bound(game: Round, arguments: tuple[Any, ...]) -> Callable[..., None]:
+    """Return `_play_round` for this game, compiled."""
+    if not is_enabled():
+        return functools.partial(_play_round, game)
+    description = Description(game)
+    key = description.key, arguments[0]
+    machine = next((found for known, found in tuple(_recent) if known == key), None)
+    if machine is None:
+        machine = machine_for(_play_round, [description], arguments)
+        _recent.append((key, machine))
+    memory = machine.image(0, game, live=True).load()
+    return lambda *given: machine.run(memory.address, *given)
 
 
 def grouped(instances: Sequence[Bandit], rules: Rules, bounds: tuple[float, float]) -> list[Group]:

@@ -15,8 +15,9 @@ from ..core.agent import Player
 from ..core.identity import Survey
 from ..core.origins import unwrapped
 from ..core.rules import Rules
-from ..core.seeding import SEALED, global_generator_states
+from ..core.seeding import SEALED
 from ..seeding import run_seeds
+from . import global_generators
 from .job import Job
 from .lineup import Lineup, Lineups, can_run
 from .rehearsal import rehearse
@@ -80,13 +81,13 @@ class Casting:
         return lineup
 
     def _sealed(self) -> Lineup | None:
-        job, before, lineup = self.job, global_generator_states(), None
+        job, before, lineup = self.job, global_generators.states(), None
         if any(Survey(factory).generators for factory in dict.fromkeys(job.factories)):
             return None
         with contextlib.suppress(Exception):
             if can_run(team := job.team(job.rules, SEALED), job.rules):
                 lineup = self.lineups.of(team, job.rules, job.first_bandit)
-        if lineup is None or lineup.image.generators or global_generator_states() != before:
+        if lineup is None or lineup.image.generators or global_generators.states() != before:
             return None
         self._check_sharing(lineup)
         return lineup

@@ -48,13 +48,13 @@ def seeded(seed: int) -> Iterator[None]:
 def _loaded() -> dict[str, _Controls]:
     numpy = global_generator("numpy.random")
     found = {
-        "random": _Controls(random.getstate, random.setstate, random.seed, tuple),
-        "numpy": _Controls(
+        "the random module": _Controls(random.getstate, random.setstate, random.seed, tuple),
+        "numpy.random": _Controls(
             lambda: numpy.get_state(legacy=False), numpy.set_state, numpy.seed, pickle.dumps
         ),
     }
     if torch := getattr(sys.modules.get("torch"), "default_generator", None):
-        found["torch"] = _Controls(
+        found["PyTorch"] = _Controls(
             torch.get_state, torch.set_state, torch.manual_seed, lambda x: x.numpy().tobytes()
         )
     return found

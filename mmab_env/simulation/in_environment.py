@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import logging
+import math
 from collections.abc import Generator
 from typing import Any
 
@@ -27,7 +28,7 @@ _MOVES_PER_TASK = 100_000
 
 def working_memory(job: Job, team: list[Player], workers: int) -> int:
     """Return the bytes that one process needs. `play` starts only as many as there is room for."""
-    return _array_bytes(team, 4) + job.rules.joint_arms * (48 + 4 * job.rules.rewards_per_round)
+    return _array_bytes(team, 4) + job.first_bandit.model_bytes(job.rules, fresh=True)
 
 
 def play(
@@ -38,7 +39,7 @@ def play(
     moves_per_run = job.rules.horizon * job.rules.players
     is_large = workers > 1 and len(runs) * moves_per_run >= _MOVES_WORTH_PROCESSES
     if is_large and (workers := usable_processes(workers, working_memory(job, first_team, 1))) > 1:
-        size = max(1, _MOVES_PER_TASK // (moves_per_run + job.rules.joint_arms))
+        size = max(1, _MOVES_PER_TASK // (moves_per_run + math.prod(job.first_bandit.pulls_shape)))
         try:
             with contextlib.closing(_in_processes(job, runs, size, workers)) as parts:
                 for part in parts:
@@ -59,12 +60,12 @@ def play_episode(
     env = BanditEnv(bandit, job.rules.setting, job.rules.horizon)
     env.reset(environment_seed)
     players = list(zip(env.possible_agents, team, strict=True))
-    regret, pulls = np.empty(len(job.rounds)), np.zeros(job.rules.joint_arms, np.int64)
+    regret, pulls = np.empty(len(job.rounds)), np.zeros(math.prod(bandit.pulls_shape), np.int64)
     counts = pulls.data
     for checkpoint, last_round in enumerate(job.rounds.tolist()):
         for _ in range(last_round - env.round):
             observations, rewards, _, _, _ = env.step({name: one.act() for name, one in players})
-            counts[env.joint_arm] += 1
+            env.count_last(counts)
             for name, agent in players:
                 agent.observe(observations[name], rewards[name])
         regret[checkpoint] = env.regret

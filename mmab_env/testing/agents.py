@@ -3,7 +3,7 @@
 import copy
 import io
 import pickle
-import random
+import secrets
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -14,9 +14,9 @@ from ..compiled import CompileError
 from ..core.agent import AgentFactory, Player
 from ..core.checks import whole_number
 from ..core.observations import Observation
-from ..core.seeding import global_generator_states
 from ..envs.parallel import BanditEnv
 from ..seeding import run_seeds
+from ..simulation import global_generators
 from ..simulation.job import Job, checked_factories
 from ..simulation.lineup import Lineups, can_run
 from ..simulation.rehearsal import rehearse
@@ -130,12 +130,9 @@ class _Game:
 
 def _watched_game(new_game: Callable[[], _Game]) -> _Game:
     """Play a game, and refuse any change to what lies outside a single player."""
-    numpy_state, python_state = np.random.get_state(), random.getstate()  # noqa: NPY002
-    try:
-        # Fresh states, which an agent that seeds the generators itself cannot happen to restore.
-        np.random.seed()  # noqa: NPY002
-        random.seed()
-        generators = global_generator_states()
+    # Unusual states, which an agent that seeds the generators itself cannot happen to restore.
+    with global_generators.seeded(secrets.randbits(32)):
+        generators = global_generators.states()
         game = new_game()
         if len({id(agent) for agent in game.team}) < len(game.team):
             raise ConformanceError("players share state: the factory gave them one object")
@@ -143,7 +140,7 @@ def _watched_game(new_game: Callable[[], _Game]) -> _Game:
         game.play(1)
         shared = shared_contents(game.team)
         game.play(game.env.max_cycles - 1)
-        for name in _changed(generators, global_generator_states()):
+        for name in _changed(generators, global_generators.states()):
             raise ConformanceError(
                 f"the agent uses the global random state of {name}, which all players share and "
                 "no seed of the simulation controls. Draw from shared_rng or private_rng."
@@ -151,9 +148,6 @@ def _watched_game(new_game: Callable[[], _Game]) -> _Game:
         for name in _changed(shared, shared_contents(game.team)):
             raise ConformanceError(f"players share state: {name}, changed during the game")
         return game
-    finally:
-        np.random.set_state(numpy_state)  # noqa: NPY002
-        random.setstate(python_state)
 
 
 def _changed(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
