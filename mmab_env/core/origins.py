@@ -61,9 +61,5 @@ def is_source(module: object) -> bool:
     return str(file).endswith(".py") if file else "__path__" in members
 
 
-def is_built_in(function: Any) -> bool:
-    return package_of(str(getattr(function, "__module__", ""))) in OUR_PACKAGES
-
-
 def unwrapped(function: Any) -> Any:
     return unwrapped(function.func) if isinstance(function, functools.partial) else function
