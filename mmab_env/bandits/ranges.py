@@ -18,21 +18,20 @@ def default_range(means: Interval, support: Interval, noise: float, finite: bool
     `finite` says that they take finitely many values.
     """
     least, greatest = support
-    if finite and 0 < greatest - least <= 2 * noise:
-        # One arm pays both extremes, so they say nothing about which means there are.
+    if finite and _hides_the_best(support, means[1], noise):
         return support
     bounded = greatest - least < math.inf
     held = support if bounded else means
     overshoot = 0 if finite else 0.5
     in_unit = means[0] >= 0 and means[1] <= 1 and held[0] >= -overshoot and held[1] <= 1 + overshoot
-    if in_unit and suits(1, means, noise):
+    if in_unit and (suits(1, support, 0) if finite else suits(1, means, noise)):
         return 0.0, 1.0
     return _rounded_outwards(held, max(means[1] - means[0], noise if bounded else 3 * noise))
 
 
 def suits(width: float, means: Interval, noise: float) -> bool:
     """Return whether a range is wide enough for the noise, and not far wider than the rewards."""
-    return noise <= width <= 4 * (means[1] - means[0] + 10 * noise)
+    return noise <= width <= 2 * (means[1] - means[0] + 5 * noise)
 
 
 def require_fit(reward_range: Interval, means: Interval, noise: float) -> None:
@@ -49,6 +48,16 @@ def require_fit(reward_range: Interval, means: Interval, noise: float) -> None:
             f"reward_range {reward_range} is out of all proportion to rewards of size {size:g}: "
             "learners rescale rewards by it, and could no longer tell them apart"
         )
+
+
+def _hides_the_best(support: Interval, best: float, noise: float) -> bool:
+    """Return whether finitely many values can be declared exactly. An arm's span is up to 2σ."""
+    width, headroom = support[1] - support[0], support[1] - best
+    if width <= 2 * noise:
+        # One arm pays both extremes, so they say nothing about which means there are.
+        return width > 0
+    # The best mean must not be close to the top for want of noise, or follow from the top and σ.
+    return width <= 4 * noise and headroom > 0 and not math.isclose(headroom, noise)
 
 
 def _rounded_outwards(held: Interval, spread: float) -> Interval:

@@ -15,10 +15,12 @@ CHAINS = mm.Markov.two_state(0.3 * MEANS, 0.3 * (1 - MEANS)).transitions
 IN_UNITS = {
     "noisy": lambda k: mm.Gaussian(MEANS * k, 0.3 * k),
     "nearly noiseless": lambda k: mm.Gaussian(MEANS * k, 1e-3 * k),
+    "many arms": lambda k: mm.Gaussian(np.linspace(0.1, 0.9, 16).reshape(4, 4) * k, 0.1 * k),
     "both signs": lambda k: mm.Gaussian((MEANS - 0.6) * k, 0.05 * k),
     "far from zero": lambda k: mm.Gaussian((MEANS + 1000) * k, 0.3 * k),
     "uniform": lambda k: mm.Uniform(MEANS * k, 0.15 * k),
     "categorical": lambda k: mm.Categorical([0, k, 3 * k], SKEWED),
+    "climbing": lambda k: mm.Categorical(mm.problems.climbing("fully").values * k, 0.5),
     "markov": lambda k: mm.Markov(CHAINS, [0, k]),
 }
 every_setting = pytest.mark.parametrize("setting", mm.SETTINGS[:3])

@@ -43,10 +43,11 @@ def test_games_with_quite_different_best_payoffs_look_alike(build):
 
 
 def test_the_noise_scale_does_not_lead_from_the_top_to_the_best_mean():
-    def narrow_pairs(best):
-        return mm.Categorical(np.add.outer([-30, 0, best], [-0.5, 0.5]), 0.5)
+    def pairs(best, spread):
+        return public(mm.Categorical(np.add.outer([-30, 0, best], [-spread, spread]), 0.5))
 
-    assert public(narrow_pairs(5)) == public(narrow_pairs(11))
+    assert pairs(5, 0.5) == pairs(11, 0.5)
+    assert pairs(5, 25) == pairs(11, 25)
     assert public(mm.Uniform([-30, 5], 0.5)) == public(mm.Uniform([-30, 11], 0.5))
 
 
@@ -54,9 +55,9 @@ def test_the_noise_scale_does_not_lead_from_the_top_to_the_best_mean():
 def test_the_range_is_as_wide_as_the_rewards_vary(table, unit, log_noise, family):
     bandit = family(table * unit, 10**log_noise * unit)
     low, high = bandit.reward_range
-    variation = np.ptp(bandit.means) + 10 * bandit.noise_scale
+    variation = np.ptp(bandit.means) + 5 * bandit.noise_scale
     assert low <= bandit.means.min() <= bandit.means.max() <= high
-    assert max(bandit.noise_scale, np.ptp(bandit.means)) <= high - low <= 4 * variation
+    assert max(bandit.noise_scale, np.ptp(bandit.means)) <= high - low <= 3 * variation
 
 
 @pytest.mark.parametrize("best_chance", [0.001, 0.01, 0.0101, 1])
