@@ -17,6 +17,7 @@ class Evidence(Divergence):
 
     Attributes:
         quiet: Whether the range dwarfs the noise, and so says little about the gaps that matter.
+        bottom: The low end of the range once rescaled, which is 0 unless rewards are quiet.
     """
 
     def __init__(self, rules: Rules) -> None:
@@ -29,6 +30,7 @@ class Evidence(Divergence):
         # Subtracting a far end would round away the differences between ordinary rewards.
         origin = min(max(0.0, low), high) if self.quiet else low
         self.scale, self.markovian = (origin, high + (origin - low)), rules.markovian
+        self.bottom = (low - origin) / (high - low)
 
     def tightest_kl(self, mean: float, other: float, variance: float) -> float:
         """Return the greater of the sub-Gaussian divergence and, if valid, the Bernoulli one.

@@ -54,7 +54,11 @@ class PooledIMED(AgainstTheBest):
         # Their `pulls` count all plays, and their `total` is what is still to be reported.
         self.own = Many(RememberingArm, rules.joint_arms)
         self.pool = 1 if rules.common_reward else len(self.tally.speaker_arms)
-        self.finest_grain = 1.0
+        # The middle of the range, in whole first steps.
+        self.first_guess, self.finest_grain = round(4 * self.evidence.bottom + 2) / 4, 1.0
+        if self.evidence.bottom != 0:
+            for joint_arm in range(rules.joint_arms):
+                self.statistics[joint_arm].mean = self.evidence.bottom
         self.subject = self.reports = 0
         self.has_subject = self.tallies_worth = False
 
@@ -105,7 +109,7 @@ class PooledIMED(AgainstTheBest):
         arm, own = self.statistics[self.subject], self.own[self.subject]
         if arm.pulls == 0 and self.evidence.markovian:
             arm.log_worth = _FIRST_WORTH
-        predicted = (arm.mean if arm.pulls > 0 else 0.5) * (own.pulls - arm.pulls)
+        predicted = (arm.mean if arm.pulls > 0 else self.first_guess) * (own.pulls - arm.pulls)
         variance = self._variance(arm, own.pulls)
         if not self.evidence.gaussian:
             smoothed_mean = (min(max(arm.total, 0.0), arm.pulls) + 1) / (arm.pulls + 2)

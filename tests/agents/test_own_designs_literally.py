@@ -24,6 +24,7 @@ class Reading(mm.Agent):
         self.quiet = self.variance < 1 / 200**2 and not rules.binary
         self.bounded &= not self.quiet
         self.origin = np.clip(0, self.low, self.high) if self.quiet else self.low
+        self.bottom = (self.low - self.origin) / (self.high - self.low)
         self.joint_arms = list(np.ndindex(rules.arms))
         self.story = self.play()
         self.choice = next(self.story)
@@ -116,7 +117,7 @@ class LiteralPooled(Reading):
             (*base[: self.player], (base[self.player] + shift) % count, *base[self.player + 1 :])
             for shift in range(1, min(count, 17))
         ]
-        hand = max(neighbours, key=lambda arm: self.means.get(arm, 0), default=base)
+        hand = max(neighbours, key=lambda arm: self.means.get(arm, self.bottom), default=base)
         for signed in (step, -step):
             while True:
                 raises = count > 1 and value / signed > 0.5
@@ -161,7 +162,7 @@ class LiteralPooled(Reading):
                 variance = min(variance, smoothed * (1 - smoothed))
             step = 1.5 * math.sqrt(variance * new / math.exp(self.log_worth[arm]))
             base = max(self.means, key=self.means.get, default=self.joint_arms[0])
-            predicted = self.means.get(arm, 0.5) * (new - old)
+            predicted = self.means.get(arm, round(4 * (self.bottom + 0.5)) / 4) * (new - old)
             surprise, self.unreported[arm] = self.unreported[arm] - predicted, 0
             average, remainder = yield from self.tally(base, surprise, step)
             self.unreported[arm] += remainder

@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mmab_env as mm
-from mmab_agents import recommended
+from mmab_agents import PooledIMED, recommended
 
 MEANS = np.array([[0.2, 0.5], [0.4, 0.8]])
 SKEWED = np.stack([1 - MEANS / 2, MEANS / 4, MEANS / 4], -1)
@@ -50,3 +50,9 @@ def test_an_outlier_does_not_hide_the_best_arm(setting, outlier, place, std):
     means = MEANS.copy()
     means[place] = outlier
     assert played(mm.Gaussian(means, std), setting).pulls[:, 1, 1].mean() > 9500
+
+
+def test_reports_keep_away_from_unexplored_arms_when_zero_is_near_the_top():
+    bandit = mm.problems.penalty(reward_range=(-100, 10))
+    pulls = mm.simulate(bandit, PooledIMED, "reward_asymmetry", horizon=5000).pulls[0]
+    assert pulls[0, 0] + pulls[2, 2] < 20
