@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mmab_env as mm
-from mmab_agents import recommended
+from mmab_agents import PooledIMED, recommended
 
 MEANS = np.array([[0.2, 0.5], [0.4, 0.8]])
 SKEWED = np.stack([1 - MEANS / 2, MEANS / 4, MEANS / 4], -1)
@@ -15,10 +15,12 @@ CHAINS = mm.Markov.two_state(0.3 * MEANS, 0.3 * (1 - MEANS)).transitions
 IN_UNITS = {
     "noisy": lambda k: mm.Gaussian(MEANS * k, 0.3 * k),
     "nearly noiseless": lambda k: mm.Gaussian(MEANS * k, 1e-3 * k),
+    "many arms": lambda k: mm.Gaussian(np.linspace(0.1, 0.9, 16).reshape(4, 4) * k, 0.1 * k),
     "both signs": lambda k: mm.Gaussian((MEANS - 0.6) * k, 0.05 * k),
     "far from zero": lambda k: mm.Gaussian((MEANS + 1000) * k, 0.3 * k),
     "uniform": lambda k: mm.Uniform(MEANS * k, 0.15 * k),
     "categorical": lambda k: mm.Categorical([0, k, 3 * k], SKEWED),
+    "climbing": lambda k: mm.Categorical(mm.problems.climbing("fully").values * k, 0.5),
     "markov": lambda k: mm.Markov(CHAINS, [0, k]),
 }
 every_setting = pytest.mark.parametrize("setting", mm.SETTINGS[:3])
@@ -48,3 +50,9 @@ def test_an_outlier_does_not_hide_the_best_arm(setting, outlier, place, std):
     means = MEANS.copy()
     means[place] = outlier
     assert played(mm.Gaussian(means, std), setting).pulls[:, 1, 1].mean() > 9500
+
+
+def test_reports_keep_away_from_unexplored_arms_when_zero_is_near_the_top():
+    bandit = mm.problems.penalty(reward_range=(-100, 10))
+    pulls = mm.simulate(bandit, PooledIMED, "reward_asymmetry", horizon=5000).pulls[0]
+    assert pulls[0, 0] + pulls[2, 2] < 20
