@@ -37,6 +37,10 @@ def test_there_is_no_circle():
 @pytest.mark.parametrize(
     ("lower", "higher"),
     [
+        ("core", ("bandits", "compiled", "envs", "simulation", "testing", "experiments")),
+        ("bandits", ("compiled", "envs", "simulation")),
+        ("compiled", ("envs", "simulation")),
+        ("envs", ("simulation", "testing")),
         ("analysis", ("plots", "experiments")),
         ("plots", ("experiments",)),
         ("experiments.storing", ("experiments.study", "experiments.running")),

@@ -5,8 +5,16 @@ A search is made for a number of arms. `best(rule, t)` asks an `IndexAgent` for 
 """
 
 from .ceilings import Ceilings, CheckedCeilings
-from .lines import Lines
+from .lines import Lines, LinesWithRandomTies
 from .scan import RandomTies, Scan
 from .tournament import Scores
 
-__all__ = ["Ceilings", "CheckedCeilings", "Lines", "RandomTies", "Scan", "Scores"]
+__all__ = [
+    "Ceilings",
+    "CheckedCeilings",
+    "Lines",
+    "LinesWithRandomTies",
+    "RandomTies",
+    "Scan",
+    "Scores",
+]

@@ -10,6 +10,7 @@ from typing import Any
 from mmab_env import jit
 
 from ..parts.arm import Arm
+from .scan import RandomTies
 from .tournament import Tournament
 
 _FEW = 32
@@ -24,6 +25,19 @@ def _unit_arm() -> Arm:
     arm = Arm()
     arm.record(0.0)
     return arm
+
+
+@jit(checks=False)
+class LinesWithRandomTies(RandomTies):
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self.unit = _unit_arm()
+
+    def _level(self, rule: Any, t: int) -> float:
+        return rule.index(self.unit, float(t))  # type: ignore[no-any-return]
+
+    def _index(self, rule: Any, arm: Arm, level: float) -> float:
+        return arm.mean + 1 / math.sqrt(arm.pulls) * level if arm.pulls > 0 else math.inf
 
 
 @jit(checks=False)

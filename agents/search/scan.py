@@ -38,9 +38,9 @@ class RandomTies(Scan):
     """Breaks ties with the player's private stream instead."""
 
     def best(self, rule: Any, t: int) -> int:
-        best, best_index, ties, level = 0, -math.inf, 0, rule._level(t)
+        best, best_index, ties, level = 0, -math.inf, 0, self._level(rule, t)
         for number in range(self.count):
-            index = index_of(rule, rule.statistics[number], level)
+            index = self._index(rule, rule.statistics[number], level)
             if index > best_index:
                 best, best_index, ties = number, index, 1
             elif index == best_index:
@@ -48,3 +48,9 @@ class RandomTies(Scan):
                 if draws.below(rule.private, ties) == 0:
                     best = number
         return best
+
+    def _level(self, rule: Any, t: int) -> float:
+        return rule._level(t)  # type: ignore[no-any-return]
+
+    def _index(self, rule: Any, arm: Any, level: float) -> float:
+        return index_of(rule, arm, level)

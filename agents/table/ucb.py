@@ -7,7 +7,7 @@ from mmab_env.core.checks import one_of, positive
 
 from ..index_agent import IndexAgent
 from ..parts.arm import Arm
-from ..search import Lines, RandomTies
+from ..search import Lines, LinesWithRandomTies, RandomTies
 
 
 def _rescale_if(wanted: bool, agent: IndexAgent) -> None:
@@ -78,7 +78,8 @@ class IndependentUCB(MUCB):
         super().__init__(rules, player, seed, delta=delta, rescale=rescale)
         self._start_statistics(rules.arms[player])
         if one_of("ties", ties, ("lowest", "random")) == "random":
-            self._search, self._first_sweep = RandomTies(rules.arms[player]), 0
+            search = LinesWithRandomTies if self._search_class is Lines else RandomTies
+            self._search, self._first_sweep = search(rules.arms[player]), 0
 
     def choose(self, t: int) -> int:
         return super().choose(t) * self._stride

@@ -52,7 +52,7 @@ def _not_numbers(name: str, table: object, array: NDArray[Any]) -> str:
         return (
             f"{name} must be a table of numbers, not the text {os.fspath(table)!r}. Read a file "
             'first, with np.loadtxt(path, delimiter=",") or np.load(path). '
-            "A study can name a .npy file."
+            "A study can name a .npy or .csv file."
         )
     for entry in array.ravel()[:1000].tolist():
         if not isinstance(entry, int | float):

@@ -222,6 +222,10 @@ class Memory:
         self.image, self.words, self.address, self.owners = image, words, address, owners
 
 
+def release(owner: Any) -> None:
+    """In compiled code, give up the reference that one of a memory's `owners` holds."""
+
+
 def _address(values: Any) -> int:
     address: int = values.__array_interface__["data"][0]
     return address

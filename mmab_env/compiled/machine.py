@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.declarations import Primitive
 from ..core.identity import text_digest
 from ..core.origins import OUR_PACKAGES, package_of
 from ..core.rules import Rules
@@ -120,7 +121,7 @@ def _platform() -> str:
     return text_digest(source, processor, sys.version, numba.__version__, np.__version__)
 
 
-class AlwaysCompiled:
+class AlwaysCompiled(Primitive):
     """A function of arrays and numbers that runs compiled even when Python calls it.
 
     `examples` are arguments of the types that it takes.
@@ -148,9 +149,5 @@ class OnStream(AlwaysCompiled):
     def __init__(self, function: Callable[..., Any], *examples: Any) -> None:
         super().__init__(function, np.empty(1, np.uint64), *examples)
 
-    def __call__(self, stream: Stream, *parameters: Any) -> Any:  # type: ignore[override]
+    def __call__(self, stream: Stream, *parameters: Any) -> Any:
         return self.run(stream.word, *parameters)
-
-
-def release(owner: Any) -> None:
-    """Give up an attribute's reference to memory that compiled code allocated."""

@@ -60,5 +60,11 @@ def has_checks(cls: type) -> bool:
     return bool(vars(cls).get(_CHECKS, True))
 
 
+class Primitive:
+    """A callable object, in whose place compiled code calls `function`, without checks."""
+
+    function: Callable[..., Any]
+
+
 class derived(functools.cached_property[Value]):
     """A cached property whose first value does not depend on when it is first read."""

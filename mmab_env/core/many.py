@@ -32,4 +32,4 @@ class Many(dict[int, Item]):
 
 def same_attributes(one: Any, other: Any) -> bool:
     """Return whether two objects of one class hold the same numbers."""
-    return vars(one) == vars(other)
+    return bool(vars(one) == vars(other))

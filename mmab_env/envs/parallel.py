@@ -17,11 +17,11 @@ from ..core.rules import Rules
 from .attributes import fixed
 from .moves import Move, Moves
 from .pickling import PicklesFunctions
+from .rendering import RENDER_MODES, render
 from .spaces import require_observable, reward_bounds
 from .streams import Streams
 
 DEFAULT_BANDIT = Bernoulli([[[0.5, 0.2], [0.3, 0.6]], [[0.1, 0.9], [0.4, 0.7]]])
-RENDER_MODES = ["human", "ansi", "rgb_array"]
 RENDERING = {"render_modes": RENDER_MODES, "render_fps": 4}
 
 Step = tuple[
@@ -182,8 +182,6 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
 
     def render(self, mode: str | None = None) -> Any:
         """Show the payoff table and where the team plays. RLlib passes `mode`."""
-        from .rendering import render
-
         return render(self, mode or self.render_mode)
 
     def count_last(self, pulls: Any) -> None:

@@ -6,16 +6,14 @@ large table, only a window around the last joint arm is shown.
 
 import math
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.checks import Floats, one_of
-from .parallel import RENDER_MODES
 
-if TYPE_CHECKING:
-    from .parallel import BanditEnv
+RENDER_MODES = ["human", "ansi", "rgb_array"]
 
 _WINDOW = 8
 _LEGEND = "[ ] played last    * best"
@@ -32,7 +30,7 @@ class _Table(NamedTuple):
     played: tuple[int, int] | None
 
 
-def render(env: "BanditEnv", mode: str | None) -> Any:
+def render(env: Any, mode: str | None) -> Any:
     if mode is None:
         warnings.warn("render() shows nothing unless render_mode is set", stacklevel=3)
         return None
@@ -43,7 +41,7 @@ def render(env: "BanditEnv", mode: str | None) -> Any:
     return text if mode == "ansi" else print(text)
 
 
-def _table(env: "BanditEnv") -> _Table:
+def _table(env: Any) -> _Table:
     arms = env.bandit.arms
     split = len(arms) // 2
     width = math.prod(arms[split:])

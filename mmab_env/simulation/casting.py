@@ -23,10 +23,10 @@ from .lineup import Lineup, Lineups, can_run
 from .rehearsal import rehearse
 
 _REHEARSED_ROUNDS, _REHEARSED_SECONDS = 300, 0.25
-# A factory may also break its contract and read a clock or the system's randomness. So at first
-# a template is used only after it has matched this many real teams.
+# A factory may also break its contract and read a clock or the system's randomness. So a
+# template is used only once the factory's templates have matched this many real teams in a row.
 _TRIALS = 16
-_tried: "weakref.WeakSet[Any]" = weakref.WeakSet()
+_matches: "weakref.WeakKeyDictionary[Any, int]" = weakref.WeakKeyDictionary()
 
 
 class Casting:
@@ -41,7 +41,6 @@ class Casting:
         self.first = self._line_up(first_team, job.first_bandit, job.rules, self._seed)
         self._candidate = self._sealed() if len(runs) > 2 else None
         self._makers = {_weakly(unwrapped(factory)) for factory in job.factories}
-        self._trials = 1 if all(maker in _tried for maker in self._makers) else _TRIALS
 
     def for_run(self, run: int, bandit: Bandit, seed: int) -> Lineup | list[Player]:
         """Return the run's lineup, or its agents if those cannot run compiled."""
@@ -57,14 +56,12 @@ class Casting:
                 return team
             lineup = self._line_up(team, bandit, rules, seed)
         if usual and (sealed := self._candidate):
-            self._trials -= 1
-            if sealed.machine is not lineup.machine or not sealed.image.same_start(
-                lineup.image, seed
-            ):
+            same = sealed.machine is lineup.machine and sealed.image.same_start(lineup.image, seed)
+            _matches.update({x: same * (_matches.get(x, 0) + 1) for x in self._makers})
+            if not same:
                 self._candidate = None
-            elif self._trials == 0:
+            elif min(_matches[maker] for maker in self._makers) >= _TRIALS:
                 self.template = sealed
-                _tried.update(self._makers)
         return lineup
 
     def _line_up(self, team: list[Player], bandit: Bandit, rules: Rules, seed: int) -> Lineup:

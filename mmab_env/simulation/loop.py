@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled.machine import AlwaysCompiled, release
+from ..compiled.image import release
+from ..compiled.machine import AlwaysCompiled
 from ..core.checks import Floats
 from ..core.declarations import jit
 from ..core.round import Round

@@ -51,11 +51,7 @@ def test_tv_kl_ucb_matches_an_independent_simulation_starvation_included():
 
 
 RULES = mm.Bernoulli([[0.5]]).rules("action_asymmetry", 1)
-LOCK_STEP = {
-    name: make
-    for name, make in LEARNERS.items()
-    if not make(RULES, 0, 0).logic.tells_players_apart()
-}
+LOCK_STEP = {name: make for name, make in LEARNERS.items() if make(RULES, 0, 0).lock_step}
 
 
 def test_which_learners_move_in_lock_step():

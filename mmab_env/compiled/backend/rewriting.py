@@ -11,10 +11,10 @@ from numba.core import byteflow, interpreter, ir, ir_utils
 from numba.core.analysis import compute_cfg_from_blocks, compute_use_defs
 from numba.core.utils import PYVERSION
 
+from ...core.declarations import Primitive
 from ...core.identity import GENERATORS
 from ...core.origins import package_of
 from .. import kinds
-from ..machine import AlwaysCompiled
 from . import objects, substitutes
 from .failures import refusal
 from .types import Code, Helper, Instance, is_plain_function
@@ -100,7 +100,7 @@ class Rewriter:
         if callable(value) and getattr(value, "__hash__", None):
             if value in _REFUSED:
                 raise refusal(_REFUSED[value].format(name), self.loc)
-            checks &= not isinstance(value, AlwaysCompiled)
+            checks &= not isinstance(value, Primitive)
             value = substitutes.of(value)
         if isinstance(value, substitutes.ByType) or (
             is_plain_function(value)
@@ -137,6 +137,10 @@ class Rewriter:
             base = self._value(node.args[0]) if node.args else cells["__class__"].cell_contents
             target = node.args[1] if node.args else self.scope.get(self.ir.arg_names[0])
             return self._call(objects.looking_after(base), target)
+        if called is float and len(node.args) == 1:
+            if isinstance(text := self._value(node.args[0]), str):
+                return ir.Const(float(text), self.loc)
+            return self._call(Helper(Code(self.program, substitutes.to_float, False)), node.args[0])
         source = ir_utils.guard(ir_utils.get_definition, self.ir, node.func)
         method = getattr(source, "op", None) == "getattr" and source.attr
         if called is np.argsort or (called is _ABSENT and method == "argsort"):

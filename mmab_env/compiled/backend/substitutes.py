@@ -10,7 +10,8 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic, register_jitable
 
 from ...core import agent, joint_agent, many
-from .. import machine
+from ...core.declarations import Primitive
+from .. import image
 from . import objects
 from .types import Code, FixedList
 
@@ -152,6 +153,10 @@ def as_array(values: Any) -> Any:
 _array = register_jitable(lambda values: np.array(values))
 
 
+def to_float(number: Any) -> Any:
+    return 1.0 * number
+
+
 def _product(values: Any) -> Any:
     product = 1
     for value in values:
@@ -219,11 +224,11 @@ _SUBSTITUTES: dict[Any, Any] = {
         _known(_seen_joint_arm(self, observation)) if self._reads_actions else -1
     ),
     many.same_attributes: objects.same_attributes,
-    machine.release: _release,
+    image.release: _release,
 }
 
 
 def of(function: Any) -> Any:
-    if isinstance(function, machine.AlwaysCompiled):
+    if isinstance(function, Primitive):
         return function.function
     return _SUBSTITUTES.get(function, function)

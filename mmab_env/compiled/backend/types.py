@@ -34,7 +34,8 @@ class Code(types.Callable, types.Opaque):  # type: ignore[misc]
     def __init__(self, program: Any, function: Any, checks: bool, owner: Any = None) -> None:
         self.program, self.function, self.checks, self.owner = program, function, checks, owner
         self.bound = (owner,) if owner else ()
-        tag = f"{program.name}.{id(function)}.{checks}.{owner.name.partition('#')[2] if owner else ''}"
+        of = owner.name.partition("#")[2] if owner else ""
+        tag = f"{program.name}.{id(function)}.{checks}.{of}"
         types.Opaque.__init__(self, f"{function.__name__}#{tag}")
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
@@ -87,7 +88,7 @@ class FixedListIterator(types.SimpleIteratorType):  # type: ignore[misc]
 
 
 class Rng(types.Opaque):  # type: ignore[misc]
-    """The address of a NumPy generator's C interface. Its methods are those of `generators`."""
+    """The address of a NumPy generator's C interface, with the methods of `generators`."""
 
     def __init__(self, program: Any) -> None:
         self.program = program
