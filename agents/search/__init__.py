@@ -18,3 +18,11 @@ __all__ = [
     "Scan",
     "Scores",
 ]
+    "Ceilings",
+    "CheckedCeilings",
+    "Lines",
+    "LinesWithRandomTies",
+    "RandomTies",
+    "Scan",
+    "Scores",
+]
