@@ -18,11 +18,3 @@ __all__ = [
     "Scan",
     "Scores",
 ]
-    "Ceilings",
-    "CheckedCeilings",
-    "Lines",
-    "LinesWithRandomTies",
-    "RandomTies",
-    "Scan",
-    "Scores",
-]
