@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: reproduce test lint check-wheel bench bench-peers
+.PHONY: reproduce test lint check-wheel bench bench-against bench-peers
 
 reproduce: $(VENV)/.runtime
 	$(BIN)/mmab reproduce
@@ -30,6 +30,10 @@ bench: $(VENV)/.dev
 	$(BIN)/python benchmarks/targets.py
 	$(BIN)/python benchmarks/studies.py
 	$(BIN)/python benchmarks/matrix.py
+
+# Compares this checkout with another commit: make bench-against COMMIT=b3d7224
+bench-against: $(VENV)/.dev
+	$(BIN)/python benchmarks/against.py $(COMMIT)
 
 # The peers pin an old SciPy, so they get an environment of their own.
 bench-peers:

@@ -12,10 +12,9 @@ class AnytimeMOSS(IndexAgent):
     parameters = {"weight": 0.5}
     rises = True  # The index never falls while an arm waits, which allows a faster search.
 
-    @staticmethod
-    def index(me, arm, t):
-        shortfall = max(1.0, t / (me.joint_arms * arm.pulls))
-        return arm.mean + math.sqrt(me.weight * math.log(shortfall) / arm.pulls)
+    def index(self, arm, t):
+        shortfall = max(1.0, t / (self.joint_arms * arm.pulls))
+        return arm.mean + math.sqrt(self.weight * math.log(shortfall) / arm.pulls)
 
 
 for learner in (AnytimeMOSS, MUCB):

@@ -67,5 +67,5 @@ def test_lock_step_teams_never_lose_coordination_on_tied_arms(learner, arms):
         while env.agents:
             for agent in team:
                 agent.act()
-            intended = {int(agent.me["chosen"][0]) for agent in team}
+            intended = {agent._chosen for agent in team}
             assert intended == set(play(env, team, 1).joint_arms)
