@@ -14,12 +14,12 @@ from mmab_env.core.many import Many
 @jit(checks=False)
 class Node:
     def __init__(self) -> None:
-        self.arm, self.height, self.slope, self.expiry = 0, 0.0, 0.0, 0.0
+        self.arm, self.height, self.slope, self.expiry = 0, -math.inf, 0.0, math.inf
 
 
 @jit(checks=False)
 class Tournament:
-    """Call `place` for every arm, and `build`, before anything else."""
+    """All lines start at minus infinity. After `place` for many arms, call `build`."""
 
     def __init__(self, count: int) -> None:
         self.count, self.nodes = count, Many(Node, 2 * count)
@@ -70,21 +70,12 @@ class Tournament:
 
 @jit(checks=False)
 class Scores(Tournament):
-    """The greatest of some scores that do not depend on a level. All start at minus infinity."""
-
-    def __init__(self, count: int) -> None:
-        super().__init__(count)
-        self.started = False
+    """The greatest of some scores that do not depend on a level."""
 
     def set(self, arm: int, score: float) -> None:
-        if not self.started:
-            self.started = True
-            for number in range(self.count):
-                self.place(number, -math.inf, 0.0)
-            self.build(0.0)
         self.place(arm, score, 0.0)
         self.replay(arm, 0.0)
 
     def top(self) -> Node:
-        """Return the greatest score as `height`, with its `arm`. One must have been set."""
+        """Return the greatest score as `height`, with its `arm`."""
         return self.nodes[1]

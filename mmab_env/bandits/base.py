@@ -9,6 +9,7 @@ import numpy as np
 from ..core.checks import Floats, number
 from ..core.round import Model
 from ..core.rules import LARGEST_SCALE, Rules, checked_range
+from . import drawing
 from .law import Law
 from .noise import entry_by_entry, is_entry_by_entry
 from .ranges import default_range, require_fit
@@ -155,6 +156,10 @@ class Bandit:
     @property
     def pulls_shape(self) -> tuple[int, ...]:
         return self.arms
+
+    def draw(self, played: Any, title: str, players: list[str], as_text: bool) -> Any:
+        """Return text or an RGB array that shows the means, and the joint action `played` last."""
+        return drawing.draw(self, played, title, players, as_text)
 
     def model_bytes(self, rules: Rules, fresh: bool) -> int:
         """Return the memory that one more copy takes, with a `fresh` instance or with this one."""

@@ -1,5 +1,6 @@
 """The PettingZoo parallel environment. The settings differ only in what it exposes."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,11 +18,11 @@ from ..core.rules import Rules
 from .attributes import fixed
 from .moves import Move, Moves
 from .pickling import PicklesFunctions
-from .rendering import RENDER_MODES, render
 from .spaces import require_observable, reward_bounds
 from .streams import Streams
 
 DEFAULT_BANDIT = Bernoulli([[[0.5, 0.2], [0.3, 0.6]], [[0.1, 0.9], [0.4, 0.7]]])
+RENDER_MODES = ["human", "ansi", "rgb_array"]
 RENDERING = {"render_modes": RENDER_MODES, "render_fps": 4}
 
 Step = tuple[
@@ -182,7 +183,13 @@ class BanditEnv(PicklesFunctions, ParallelEnv):  # type: ignore[misc]
 
     def render(self, mode: str | None = None) -> Any:
         """Show the payoff table and where the team plays. RLlib passes `mode`."""
-        return render(self, mode or self.render_mode)
+        if not (mode := mode or self.render_mode):
+            warnings.warn("render() shows nothing unless render_mode is set", stacklevel=2)
+            return None
+        mode = one_of("render_mode", mode, RENDER_MODES)
+        title = f"{self.setting}: round {self.round} of {self.max_cycles}, regret {self.regret:.4g}"
+        shown = self.bandit.draw(self.joint_arm, title, self.possible_agents, mode != "rgb_array")
+        return print(shown) if mode == "human" else shown
 
     def count_last(self, pulls: Any) -> None:
         """Add the last round to a flat array of counts, of the bandit's `pulls_shape`."""

@@ -7,6 +7,7 @@ and one template serves all runs.
 
 import contextlib
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 from ..bandits import Bandit
@@ -30,13 +31,18 @@ _matches: "weakref.WeakKeyDictionary[Any, int]" = weakref.WeakKeyDictionary()
 
 
 class Casting:
-    """`first` is the first run's lineup. `template`, once it is set, serves under `job.rules`."""
+    """`first` is the first run's lineup. `template`, once it is set, serves under `job.rules`.
 
-    def __init__(self, job: Job, runs: range, first_team: list[Player]) -> None:
+    `admit` may refuse the first lineup, before any memory is taken for it.
+    """
+
+    def __init__(
+        self, job: Job, runs: range, first_team: list[Player], admit: Callable[[Lineup], None]
+    ) -> None:
         self.job, self.first_run, self.lineups = job, runs.start, Lineups()
         self.template: Lineup | None = None
         self._mutable: dict[int, Any] = {}
-        self._checked_sharing = False
+        self._checked_sharing, self._admit = False, admit
         self._seed = run_seeds(job.seed, runs[:1])[1].item()
         self.first = self._line_up(first_team, job.first_bandit, job.rules, self._seed)
         self._candidate = self._sealed() if len(runs) > 2 else None
@@ -71,6 +77,8 @@ class Casting:
             # Python's own error is the better one, if the code is plainly faulty.
             self._rehearse(bandit, rules, seed)
             raise
+        if bandit is self.job.first_bandit and seed == self._seed:
+            self._admit(lineup)
         self._check_sharing(lineup)
         if not lineup.machine.rehearsed:
             self._rehearse(bandit, rules, seed)

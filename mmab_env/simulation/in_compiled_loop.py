@@ -56,11 +56,15 @@ def play(
     first_team: list[Player],
     require_memory: Callable[[float], None],
 ) -> Generator[Part, None, None]:
-    casting = Casting(job, runs, first_team)
     bandit = job.first_bandit
-    run_bytes = 8 * (casting.first.image.size + math.prod(bandit.pulls_shape) + len(job.rounds))
-    run_bytes += bandit.model_bytes(job.rules, callable(job.problem))
-    require_memory((workers + 1) * 2 * run_bytes)
+    other_bytes = 8 * (math.prod(bandit.pulls_shape) + len(job.rounds))
+    other_bytes += bandit.model_bytes(job.rules, callable(job.problem))
+
+    def admit(lineup: Lineup) -> None:
+        require_memory(workers * 16 * lineup.image.size + (workers + 1) * 2 * other_bytes)
+
+    casting = Casting(job, runs, first_team, admit)
+    run_bytes = 8 * casting.first.image.size + other_bytes
     size = min(
         _TASK_ROUNDS // job.rules.horizon,
         _TASK_BYTES // run_bytes,

@@ -40,7 +40,9 @@ def rehearse(
     try:
         untouched = lineups.of(bystanders, rules, bandit)
         states = _generator_states(untouched)
-        compiled.extend(_compiled(job, bandit, rules, lineups.of(agents, rules, bandit), rounds))
+        compiled.extend(
+            _compiled(job, bandit, rules, lineups.of(agents, rules, bandit), rounds, seconds)
+        )
         failure = None
     except Exception as error:
         failure = error
@@ -76,7 +78,7 @@ def rehearse(
 
 
 def _compiled(
-    job: Job, bandit: Bandit, rules: Rules, lineup: Lineup, rounds: int
+    job: Job, bandit: Bandit, rules: Rules, lineup: Lineup, rounds: int, seconds: float
 ) -> Iterator[list[int]]:
     """Yield each round's actions, and leave the agents' generators as they were."""
     game, states = new_game([bandit], rules, 1), _generator_states(lineup)
@@ -88,9 +90,12 @@ def _compiled(
     stop, actions = np.zeros(1, np.bool_), np.zeros(rules.players, np.int64)
     try:
         with batch.team(lineup.image, range(1), np.zeros(1, np.uint64)):
+            deadline = time.monotonic() + seconds
             for played in range(rounds):
                 batch.play(noise[played], 0, played, stop, actions)
                 yield actions.tolist()
+                if time.monotonic() > deadline:
+                    return
     finally:
         for (_, rng), state in zip(lineup.image.generators, states, strict=True):
             rng.bit_generator.state = state

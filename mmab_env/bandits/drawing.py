@@ -5,15 +5,12 @@ large table, only a window around the last joint arm is shown.
 """
 
 import math
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.checks import Floats, one_of
-
-RENDER_MODES = ["human", "ansi", "rgb_array"]
+from ..core.checks import Floats
 
 _WINDOW = 8
 _LEGEND = "[ ] played last    * best"
@@ -30,39 +27,33 @@ class _Table(NamedTuple):
     played: tuple[int, int] | None
 
 
-def render(env: Any, mode: str | None) -> Any:
-    if mode is None:
-        warnings.warn("render() shows nothing unless render_mode is set", stacklevel=3)
-        return None
-    mode = one_of("render_mode", mode, RENDER_MODES)
-    if mode == "rgb_array":
-        return _picture(_table(env), env.bandit.reward_range)
-    text = _text(_table(env))
-    return text if mode == "ansi" else print(text)
+def draw(bandit: Any, played: int | None, title: str, players: list[str], as_text: bool) -> Any:
+    table = _table(bandit, played, title, players)
+    return _text(table) if as_text else _picture(table, bandit.reward_range)
 
 
-def _table(env: Any) -> _Table:
-    arms = env.bandit.arms
+def _table(bandit: Any, played: int | None, title: str, players: list[str]) -> _Table:
+    arms = bandit.arms
     split = len(arms) // 2
     width = math.prod(arms[split:])
-    means, gaps = env.bandit.means.reshape(-1, width), env.bandit.gaps.reshape(-1, width)
-    row, column = divmod(env.joint_arm or 0, width)
+    means, gaps = bandit.means.reshape(-1, width), bandit.gaps.reshape(-1, width)
+    row, column = divmod(played or 0, width)
     rows, columns = _window(row, len(means)), _window(column, width)
 
     def cell(r: int, c: int) -> str:
         text = f"{means[r, c]:.3g}" + ("*" if gaps[r, c] == 0 else "")
-        return f"[{text}]" if r * width + c == env.joint_arm else text
+        return f"[{text}]" if r * width + c == played else text
 
     part = "" if len(rows) * len(columns) == means.size else " (part of the table)"
     return _Table(
-        f"{env.setting}: round {env.round} of {env.max_cycles}, regret {env.regret:.4g}{part}",
-        ", ".join(env.possible_agents[:split]),
-        ", ".join(env.possible_agents[split:]),
+        title + part,
+        ", ".join(players[:split]),
+        ", ".join(players[split:]),
         [_label(r, arms[:split]) for r in rows],
         [_label(c, arms[split:]) for c in columns],
         means[np.ix_(rows, columns)],
         [[cell(r, c) for c in columns] for r in rows],
-        None if env.joint_arm is None else (row - rows.start, column - columns.start),
+        None if played is None else (row - rows.start, column - columns.start),
     )
 
 
