@@ -101,8 +101,8 @@ class Lineups:
             if (cls.lock_step and rules.common_reward and separate) or rules.players == 1:
                 teams = [LockStep(agent, rules) for agent in agents]
                 machine = machine_of(teams[0])
-                first, *others = (machine.image(0, one) for one in teams)
-                if all(first.same_start(other) for other in others):
+                first = machine.image(0, teams[0])
+                if all(first.same_start(machine.image(0, other)) for other in teams[1:]):
                     return Lineup(machine, first, False, mutable)
             team = JointTeam(list(agents))
         else:
