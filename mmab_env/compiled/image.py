@@ -3,6 +3,7 @@
 import array
 import ctypes
 import struct
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,10 @@ from .kinds import Kind, Layout
 
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+SHARED = (
+    "a compiled agent changes something that the agents of all runs share, such as an argument, a "
+    "class attribute or a generator. Give each agent a copy of its own in __init__."
 )
 _ABSENT = object()
 _INT, _FLOAT = struct.Struct("q"), struct.Struct("d")
@@ -53,6 +58,19 @@ class Image:
             and repr(mine.bit_generator.state) == repr(theirs.bit_generator.state)
             for (_, mine), (_, theirs) in zip(self.generators, other.generators, strict=True)
         )
+
+    def spans_of(self, things: Collection[int]) -> list[slice]:
+        """Return the words that hold the things with these ids, as far as compiled code uses them.
+
+        Generators and lists that grow keep their state elsewhere, and are refused.
+        """
+        sizes = {place: -(-len(data) * repeats // 8) for place, data, repeats in self.blocks}
+        placed = [self._placed[thing] for thing in things if thing in self._placed]
+        if any(type(kind) is kinds.Growing for _, kind, _ in placed) or not {
+            id(rng) for _, rng in self.generators
+        }.isdisjoint(things):
+            raise CompileError(SHARED)
+        return [slice(place, place + sizes.get(place, 0)) for place, _, _ in placed]
 
     def stream_keys(self, seeds: Words) -> Words:
         """Return the streams' first words for each of `seeds`, which stand for the sealed one."""

@@ -24,11 +24,12 @@ class Machine:
     Attributes:
         run: Takes each object's address, and then the other arguments. It skips Numba's dispatch,
             and so trusts its caller to pass the types that it was compiled for.
+        names: The globals, and their attributes, whose values are compiled in.
         rehearsed: For its user to note that it was compared with the interpreted code.
     """
 
     def __init__(
-        self, library: Any, wrapper: str, environment: str, constants: Any, layouts: Any
+        self, library: Any, wrapper: str, environment: str, constants: Any, layouts: Any, names: Any
     ) -> None:
         from numba import _dynfunc
         from numba.core.environment import Environment
@@ -40,7 +41,9 @@ class Machine:
         self.run = _dynfunc.make_function(module, "run", "", address, shared, (library,))
         library.codegen.set_env(environment, shared)
         self._layouts: list[list[kinds.Layout]] = layouts
+        self.names: set[str] = names
         self.rehearsed = False
+        self.kept: Any = None
 
     def image(self, position: int, value: Any, live: bool = False) -> Image:
         """Lay out an object of the kind that the argument at this position was described as."""
@@ -90,13 +93,14 @@ def machine_for(
 
         built = build(special, function, list(objects), types, False, release_gil)
         key = special if _reads_tuples_of_rules(objects, built.layouts) else general
-        _machines[key] = Machine(*built[:-1])
+        _machines[key] = Machine(*built[:-2])
+        _machines[key].kept = built.kept
         # The key knows a library's code by its version alone, which may not change with it.
         surveyed = {module for one in surveys for module in one.modules}
         known = all(x in surveyed or package_of(x) in OUR_PACKAGES for x in built.modules)
         # Dynamic globals are addresses in this process, such as that of a large global array.
         if known and not built.library.has_dynamic_globals:
-            cache.write(key, (built.library.serialize_using_object_code(), *built[1:-1]))
+            cache.write(key, (built.library.serialize_using_object_code(), *built[1:-2]))
         return _machines[key]
 
 

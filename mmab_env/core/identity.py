@@ -103,6 +103,14 @@ class Survey:
         self.digest = self.hash.hexdigest()[:DIGEST_LENGTH]
         self.generators = [item for _, item in self.seen.values() if isinstance(item, GENERATORS)]
 
+    def places_of(self, names: set[str]) -> list[tuple[Mapping[str, Any], str]]:
+        """Return the namespace and the name of each piece of data that was found under `names`."""
+        return [
+            (space, name)
+            for space, name, value in self._entries
+            if name in names and not (callable(value) or isinstance(value, ModuleType))
+        ]
+
     def is_current(self) -> bool:
         """Return True only if nothing was patched or reloaded since. It is quicker than a walk."""
         return (

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..bandits import Bandit
+from ..compiled.description import Description
 from ..compiled.errors import CompileError
 from ..core.agent import Player
 from ..core.identity import Survey
@@ -41,11 +42,16 @@ class Casting:
     ) -> None:
         self.job, self.first_run, self.lineups = job, runs.start, Lineups()
         self.template: Lineup | None = None
-        self._mutable: dict[int, Any] = {}
-        self._checked_sharing, self._admit = False, admit
-        self._seed = run_seeds(job.seed, runs[:1])[1].item()
+        self._admit, self._seed = admit, run_seeds(job.seed, runs[:1])[1].item()
+        sealed = self._sealed_team()
+        # What two teams hold, all do. Runs work on copies, which is right only if it never changes.
+        second = [Description(agent) for agent in sealed or job.team(job.rules, self._seed)]
+        self._shared = {key: thing for one in second for key, thing in one.mutable.items()}
         self.first = self._line_up(first_team, job.first_bandit, job.rules, self._seed)
-        self._candidate = self._sealed() if len(runs) > 2 else None
+        self._candidate = None
+        if sealed and len(runs) > 1 and not (self.first.shared or self.first.image.generators):
+            with contextlib.suppress(Exception):
+                self._candidate = self.lineups.of(sealed, job.rules, job.first_bandit)
         self._makers = {_weakly(unwrapped(factory)) for factory in job.factories}
 
     def for_run(self, run: int, bandit: Bandit, seed: int) -> Lineup | list[Player]:
@@ -79,30 +85,21 @@ class Casting:
             raise
         if bandit is self.job.first_bandit and seed == self._seed:
             self._admit(lineup)
-        self._check_sharing(lineup)
+        if shared := self._shared.keys() & lineup.mutable.keys():
+            lineup = lineup._replace(shared=lineup.image.spans_of(shared))
         if not lineup.machine.rehearsed:
             self._rehearse(bandit, rules, seed)
             lineup.machine.rehearsed = True
         return lineup
 
-    def _sealed(self) -> Lineup | None:
-        job, before, lineup = self.job, global_generators.states(), None
-        if any(Survey(factory).generators for factory in dict.fromkeys(job.factories)):
-            return None
-        with contextlib.suppress(Exception):
-            if can_run(team := job.team(job.rules, SEALED), job.rules):
-                lineup = self.lineups.of(team, job.rules, job.first_bandit)
-        if lineup is None or lineup.image.generators or global_generators.states() != before:
-            return None
-        self._check_sharing(lineup)
-        return lineup
-
-    def _check_sharing(self, lineup: Lineup) -> None:
-        """Compiled runs work on copies, which is right only if what teams share never changes."""
-        if not self._checked_sharing and not self._mutable.keys().isdisjoint(lineup.mutable):
-            self._checked_sharing = True
-            self._rehearse(self.job.first_bandit, self.job.rules, self._seed)
-        self._mutable = lineup.mutable
+    def _sealed_team(self) -> list[Player] | None:
+        job, before = self.job, global_generators.states()
+        if not any(Survey(factory).generators for factory in dict.fromkeys(job.factories)):
+            with contextlib.suppress(Exception):
+                team = job.team(job.rules, SEALED)
+                if can_run(team, job.rules) and global_generators.states() == before:
+                    return team
+        return None
 
     def _rehearse(self, bandit: Bandit, rules: Rules, seed: int) -> None:
         rehearse(self.job, self.lineups, bandit, rules, seed, _REHEARSED_ROUNDS, _REHEARSED_SECONDS)

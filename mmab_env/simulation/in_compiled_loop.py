@@ -7,7 +7,6 @@ instances, builds the teams and compiles. Workers draw noise and run the loop, w
 import functools
 import itertools
 import math
-import operator
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -133,9 +132,9 @@ def _play(job: Job, runs: _Runs, rng: np.random.Generator, stop: NDArray[np.bool
     block = np.empty((min(len(numbers), max(1, _BLOCK // (horizon * width))), step * width))
     starts = range(0, horizon, step)
     batch, end = Batch(lineups[0].machine, game, recorder), 0
-    for image, alike in itertools.groupby(lineups, operator.attrgetter("image")):
+    for _, alike in itertools.groupby(lineups, id):
         start, end = end, end + len(list(alike))
-        with batch.team(image, range(start, end), team_seeds[start:end]):
+        with batch.team(lineups[start], range(start, end), team_seeds[start:end]):
             for first, played in ((x, y) for x in range(start, end, len(block)) for y in starts):
                 if stop[0]:
                     break

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from ..bandits import Bandit
 from ..compiled.description import Description
 from ..compiled.errors import CompileError
-from ..compiled.image import Image
+from ..compiled.image import SHARED, Image
 from ..compiled.machine import Machine, is_enabled, machine_for
 from ..core.checks import Floats
 from ..core.declarations import is_compiled, overridden
+from ..core.identity import Survey
 from ..core.joint_agent import JointAgent
 from ..core.round import Exposure, Round
 from ..core.rules import Rules
@@ -53,12 +54,29 @@ class Lineup(NamedTuple):
     Attributes:
         shows: Whether its players are given observations.
         mutable: What its agents hold that could be changed in place, by id.
+        shared: The words of its image that other runs' teams hold too, and that must not change.
     """
 
     machine: Machine
     image: Image
     shows: bool
     mutable: dict[int, Any]
+    shared: Sequence[slice] = ()
+
+
+class _Known:
+    """A machine, for as long as no constructor changes a global that is compiled into it."""
+
+    def __init__(self, key: Any, machine: Machine | CompileError, code: tuple[Any, ...]) -> None:
+        self.key, self.machine = key, machine
+        self._places = Survey(code).places_of(getattr(machine, "names", set()))
+        self._digest = self._constants()
+
+    def is_current(self) -> bool:
+        return not self._places or self._constants() == self._digest
+
+    def _constants(self) -> str:
+        return Survey(tuple(space.get(name) for space, name in self._places)).digest
 
 
 class Lineups:
@@ -66,9 +84,7 @@ class Lineups:
 
     def __init__(self) -> None:
         self._game: tuple[Bandit, Description] | None = None
-        self._machines: collections.deque[tuple[Any, Machine | CompileError]] = collections.deque(
-            maxlen=16
-        )
+        self._known: collections.deque[_Known] = collections.deque(maxlen=16)
 
     def of(self, agents: Sequence[Any], rules: Rules, bandit: Bandit) -> Lineup:
         if self._game is None or self._game[0].form != bandit.form:
@@ -82,13 +98,15 @@ class Lineups:
 
         def machine_of(team: Any) -> Machine:
             key = type(team), [keys[first] for first in groups], game_described.key
-            machine = next((found for known, found in self._machines if known == key), None)
-            if machine is None:
-                machine = _compiled(team, game_described, agents)
-                self._machines.append((key, machine))
-            if isinstance(machine, CompileError):
-                raise machine
-            return machine
+            known = next((x for x in self._known if x.key == key and x.is_current()), None)
+            if known is None:
+                code = tuple({part: None for one in described for part in one.code})
+                self._known.append(
+                    known := _Known(key, _compiled(team, game_described, agents), code)
+                )
+            if isinstance(known.machine, CompileError):
+                raise known.machine
+            return known.machine
 
         cls = type(agents[0])
         team: Any
@@ -120,14 +138,18 @@ class Batch:
         self._recorder = machine.image(2, recorder, live=True).load()
 
     @contextlib.contextmanager
-    def team(self, image: Image, runs: range, seeds: Words) -> Iterator[None]:
+    def team(self, lineup: Lineup, runs: range, seeds: Words) -> Iterator[None]:
         """Load the team of some of the runs, whose team seeds these are."""
+        image = lineup.image
         team, places = image.load(), [place for place, _, _ in image.streams]
         restarter = Restarter(runs.start, team.words, team.owners, places, image.stream_keys(seeds))
         loaded = team, self._game, self._recorder, self._machine.image(3, restarter, True).load()
         self._addresses = [memory.address for memory in loaded]
+        before = [team.words[span].tobytes() for span in lineup.shared]
         try:
             yield
+            if before != [team.words[span].tobytes() for span in lineup.shared]:
+                raise CompileError(SHARED)
         finally:
             if team.owners:
                 release_all(team.words, restarter.owners)

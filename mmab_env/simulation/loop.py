@@ -62,8 +62,15 @@ def play_runs(
             restarter.restart(run)
             recorder.start(run)
         _play_rounds(team, game, recorder, run, noise[run - first_run], played, stop)
+    if _never():
+        # What `observe` assigns may be needed to type `act`, so it must be typed without it.
+        team.observe(0, game.model.locate(last_arms), game)
     for player in range(len(last_arms)):
         last_arms[player] = team.last_arm(player)
+
+
+def _never() -> bool:
+    return False
 
 
 def _play_rounds(

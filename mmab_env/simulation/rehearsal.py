@@ -35,14 +35,11 @@ def rehearse(
     An error of the interpreted team comes first, since it has the traceback.
     """
     rounds = min(rounds, rules.horizon)
-    agents, bystanders = job.team(rules, seed), job.team(rules, seed)
+    agents = job.team(rules, seed)
     compiled: list[list[int]] = []
     try:
-        untouched = lineups.of(bystanders, rules, bandit)
-        states = _generator_states(untouched)
-        compiled.extend(
-            _compiled(job, bandit, rules, lineups.of(agents, rules, bandit), rounds, seconds)
-        )
+        lineup = lineups.of(agents, rules, bandit)
+        compiled.extend(_compiled(job, bandit, rules, lineup, rounds, seconds))
         failure = None
     except Exception as error:
         failure = error
@@ -69,19 +66,14 @@ def rehearse(
             agent.observe(observations[name], rewards[name])
     if failure is not None:
         raise failure from None
-    after = lineups.of(bystanders, rules, bandit)
-    if (after.image.blocks, _generator_states(after)) != (untouched.image.blocks, states):
-        raise CompileError(
-            f"{type(agents[0]).__name__} changes something that the agents of all runs share, such "
-            "as an argument or a class attribute. Give each agent a copy of its own in __init__."
-        )
 
 
 def _compiled(
     job: Job, bandit: Bandit, rules: Rules, lineup: Lineup, rounds: int, seconds: float
 ) -> Iterator[list[int]]:
     """Yield each round's actions, and leave the agents' generators as they were."""
-    game, states = new_game([bandit], rules, 1), _generator_states(lineup)
+    game = new_game([bandit], rules, 1)
+    states = [rng.bit_generator.state for _, rng in lineup.image.generators]
     draws = game.model.draws
     noise = np.empty((min(-(-rounds // BLOCK_ROUNDS) * BLOCK_ROUNDS, rules.horizon), 1, draws))
     fill_rounds(bandit, noise_generator(job.first_seed), noise.reshape(-1), draws)
@@ -89,7 +81,7 @@ def _compiled(
     batch = Batch(lineup.machine, game, recorder)
     stop, actions = np.zeros(1, np.bool_), np.zeros(rules.players, np.int64)
     try:
-        with batch.team(lineup.image, range(1), np.zeros(1, np.uint64)):
+        with batch.team(lineup, range(1), np.zeros(1, np.uint64)):
             deadline = time.monotonic() + seconds
             for played in range(rounds):
                 batch.play(noise[played], 0, played, stop, actions)
@@ -99,16 +91,6 @@ def _compiled(
     finally:
         for (_, rng), state in zip(lineup.image.generators, states, strict=True):
             rng.bit_generator.state = state
-
-
-def _generator_states(lineup: Lineup) -> list[Any]:
-    return [_plain(rng.bit_generator.state) for _, rng in lineup.image.generators]
-
-
-def _plain(state: Any) -> Any:
-    if isinstance(state, dict):
-        return {name: _plain(value) for name, value in state.items()}
-    return state.tolist() if isinstance(state, np.ndarray) else state
 
 
 def _rounding_explains(agent: Any, history: list[tuple[Any, float]], arm: int) -> bool:

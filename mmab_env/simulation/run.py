@@ -35,8 +35,8 @@ def simulate(
     """Play `runs` independent episodes and record their regret.
 
     A run's instance, noise and team seed depend only on `seed` and the run's number. So learners
-    compared under one seed meet the same instances, and `workers` and `compiled` change nothing
-    but the time taken.
+    compared under one seed meet the same instances, and `workers` changes nothing but the time
+    taken. Nor does `compiled`, unless a learner's near tie turns on the last bit of a NumPy function.
 
     Args:
         bandit: A bandit, or a function `rng -> bandit` that is called once per run.

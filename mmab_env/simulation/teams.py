@@ -8,6 +8,8 @@ a player last played.
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ..core.declarations import jit
 from ..core.joint_agent import JointAgent
 from ..core.observations import Layout, Observation
@@ -24,9 +26,9 @@ class Team:
         for group in groups:
             self.players = Players(group, rules, self.players)
         self.actions = [0] * rules.players
-        # One observation serves all players in turn. They get it read-only, and keep only copies.
-        self.observation = 0 * Layout.of(rules.arms).blank()
-        self.shown = self.observation.view()
+        # A player's observation is used again. It gets it read-only, and keeps only copies.
+        self.observations = np.zeros((rules.players, Layout.of(rules.arms).size), np.float32)
+        self.shown = self.observations.view()
         self.shown.setflags(write=False)
 
     def choose(self, t: int, game: Round) -> Any:
@@ -34,7 +36,7 @@ class Team:
         return game.model.locate(self.actions)
 
     def observe(self, t: int, joint: Any, game: Round) -> None:
-        self.players.observe(game, self.actions, self.observation, self.shown)
+        self.players.observe(game, self.actions, self.observations, self.shown)
 
     def committed_until(self) -> int:
         return 0
@@ -64,9 +66,9 @@ class Players:
     def observe(self, game: Round, actions: Any, zeros: Observation, shown: Observation) -> None:
         for seat in range(len(self.agents)):
             player = self.numbers[seat]
-            reward = game.show(zeros, player, actions)
-            self.agents[seat].observe(shown, reward)
-            game.exposure.mark(zeros, player, actions, 0.0)
+            reward = game.show(zeros[player], player, actions)
+            self.agents[seat].observe(shown[player], reward)
+            game.exposure.mark(zeros[player], player, actions, 0.0)
         self.rest.observe(game, actions, zeros, shown)
 
 

@@ -194,6 +194,25 @@ class Restless(MUCB):
         return 0 if self.private_rng.random() < 0.05 else super().act()
 
 
+@mm.jit
+class WinStay(mm.Agent):
+    """`act` uses what only `observe` assigns."""
+
+    def __init__(self, rules, player, seed):
+        super().__init__(rules, player, seed)
+        self.t, self.arm, self.previous, self.seen = 0, 0, None, [[], [], []]
+
+    def act(self):
+        if self.t > 1 and self.last + self.previous < 1 + sum(self.seen[self.arm][-2:]) / 4:
+            self.arm = (self.arm + 1 + self.t * self.player) % self.rules.arms[self.player]
+        return self.arm
+
+    def observe(self, observation, reward):
+        self.previous, self.last = self.last if self.t else 0.5, reward
+        self.seen[self.arm].append(reward)
+        self.t += 1
+
+
 @numba.njit("float64(float64)")
 def inverse(number):
     return number**-1
@@ -222,7 +241,7 @@ class DividesByZeroPulls(NaiveMUCB):
     "agent",
     [
         *(Decaying, NaiveMUCB, WithHelpers, Optimistic, Restless, WithNumbaHelper),
-        DividesByZeroPulls,
+        *(DividesByZeroPulls, WinStay),
         functools.partial(WithHelpers, decay=0.99, style="lower"),
     ],
 )

@@ -23,7 +23,7 @@ class Holder:
     def __init__(self, function):
         self.function, self.rng = function, np.random.default_rng(0)
         self.values, self.grid, self.items = np.arange(4.0), np.ones((2, 3)), [1.0, 2.0]
-        self.small = np.full(2, 200, np.uint8)
+        self.small, self.empty, self.nothing = np.full(2, 200, np.uint8), [], None
 
 
 def call(holder, a, b, out):
@@ -47,6 +47,16 @@ def unbound(x, a, b):
     for i in range(a):
         last = i
     return last
+
+
+def adds_in_place(x, a, b):
+    x.values += np.ones(a)
+    return 0
+
+
+def overfills(x, a, b):
+    x.small[0] = a
+    return 0
 
 
 def late(x, a, b):
@@ -79,6 +89,8 @@ def late(x, a, b):
         (lambda x, a, b: x.small[0] + x.small[1], 0, 0, OverflowError),
         (lambda x, a, b: x.rng.beta(a, b), 0, 1, ValueError),
         (lambda x, a, b: x.rng.integers(a), 0, 0, ValueError),
+        (adds_in_place, 2, 0, ValueError),
+        (overfills, 321, 0, OverflowError),
         (unbound, 0, 0, UnboundLocalError),
         (late, 0, 0, AttributeError),
     ],
@@ -133,6 +145,7 @@ DRAWS = [
     lambda x, a, b: x.rng.poisson(3) + x.rng.poisson(300.0),
     lambda x, a, b: x.rng.choice(5) + x.rng.choice(x.items) + x.rng.choice(4, p=x.values / 6),
     lambda x, a, b: x.rng.permutation(5)[1] + x.rng.permutation(x.values)[2],
+    lambda x, a, b: x.rng.choice(4, 3, p=x.values / 6)[2] + x.rng.choice(x.values, size=2)[1],
 ]
 
 
@@ -141,6 +154,51 @@ def test_generators_draw_what_numpy_draws(function):
     run, holder = compiled(function), Holder(function)
     expected = [function(holder, 0, 0) for _ in range(2000)]
     np.testing.assert_allclose([run() for _ in range(2000)], expected, rtol=1e-12)
+
+
+def overlaps(x, a, b):
+    grid = x.rng.random((3, 4))
+    grid -= grid[0]
+    grid[:, 1:] += grid[:, :-1]
+    return grid[2, 3]
+
+
+def grows(x, a, b):
+    x.empty += [x.rng.random()]
+    x.rng.shuffle(x.empty)
+    return x.empty[0]
+
+
+def compares_with_none(x, a, b):
+    arm = x.rng.integers(2)
+    result = (arm == x.nothing) + 2 * (arm != x.nothing) + (x.nothing or 4)
+    x.nothing = arm if x.rng.random() < 0.5 else None
+    return result
+
+
+NUMPY = [
+    lambda x, a, b: x.rng.random(a).sum() - np.mean(x.rng.random(a)[::2]) + np.sum(x.items),
+    lambda x, a, b: x.rng.random((3, a)).sum(axis=1)[2] + x.rng.random((a, 3)).mean(0)[1],
+    lambda x, a, b: x.rng.random(a + 1).std(ddof=1) + np.var(x.rng.random((2, a)), axis=-1)[1],
+    lambda x, a, b: x.rng.random((2, 3, 4)).max(axis=1, keepdims=True)[1, 0, 3],
+    lambda x, a, b: (x.rng.random((2, 3)) > 0.7).any(axis=0).astype(int).sum() + all([a, a - 1]),
+    lambda x, a, b: np.clip(np.arange(3), 0.5, 2)[0] + np.clip(a, 0, 9) + x.values.clip(1, 2)[3],
+    lambda x, a, b: np.array([0.2, a])[1] + np.array(x.items)[1] + np.zeros(2, dtype=bool).sum(),
+    lambda x, a, b: np.array([v * a for v, _ in zip(x.items, x.items)]).max(),  # noqa: B905
+    lambda x, a, b: min([1 / n for n in x.values]) + math.log(a, 2) + CONFIG["c"],
+    overlaps,
+    grows,
+    compares_with_none,
+]
+CONFIG = {"c": 0.25}
+
+
+@pytest.mark.filterwarnings("ignore:divide by zero")
+@pytest.mark.parametrize("function", NUMPY, ids=range(len(NUMPY)))
+def test_numpy_gives_the_same_bits(function):
+    run, holder = compiled(function), Holder(function)
+    lengths = [*range(1, 300), 1000, 5001]
+    assert [run(a) for a in lengths] == [function(holder, a, 0) for a in lengths]
 
 
 def agent_that(act, **attributes):
@@ -181,6 +239,9 @@ def recursive(self):
         (lambda self: random.randrange(2), "global random generator"),
         (lambda self: self.private_rng.dirichlet([1, 1]).argmax(), "no dirichlet"),
         (lambda self: len(str.maketrans("a", "b")), "maketrans"),
+        (lambda self: int(np.zeros(2).flat[self.t % 2]), "flat"),
+        (lambda self: int(((np.ones(2) > 0) + (np.ones(2) > 0))[0] * 1.0), "masks"),
+        (lambda self: int(round(0.25 * (self.t % 2), 1)), "round"),
         (cuts_down, "start it from 0.0"),
         (recursive, "recurse"),
     ],
@@ -238,12 +299,64 @@ def init(self, rules, player, seed, shared=None):
     self.share, self.board = 0.1 * 3, np.zeros(2) if shared is None else shared
 
 
-def test_state_that_teams_share_is_refused_even_by_a_warm_compiler():
-    def act(self):
-        self.board[0] += 1
-        return int(self.board[0] > 5000)
+def writes_late(self):
+    self.board[0] += self.t == 500
+    return 0
 
+
+def draws_late(self):
+    return self.board.integers(2) if self.t > 500 else 0
+
+
+@pytest.mark.parametrize("runs", [1, 5])
+@pytest.mark.parametrize(("act", "make"), [(writes_late, np.zeros), (draws_late, np.random.default_rng)])
+def test_a_change_to_what_all_teams_share_is_refused(act, make, runs):
     agent = agent_that(act, __init__=init)
-    mm.simulate(BANDIT, agent, horizon=10, runs=5)
+    mm.simulate(BANDIT, lambda *given: agent(*given, shared=make(2)), horizon=600, runs=runs)
     with pytest.raises(CompileError, match="that the agents of all runs share"):
-        mm.simulate(BANDIT, partial(agent, shared=np.zeros(2)), horizon=10, runs=5)
+        mm.simulate(BANDIT, partial(agent, shared=make(2)), horizon=600, runs=runs)
+
+
+def test_what_all_teams_share_may_be_read():
+    agent = agent_that(lambda self: int(self.board[self.player]), __init__=init)
+    result = mm.simulate(BANDIT, partial(agent, shared=np.array([1.0, 0])), horizon=9, runs=3)
+    assert result.pulls.tolist() == [[[0, 0], [9, 0]]] * 3
+
+
+def test_a_closure_over_the_agent_is_refused():
+    def with_closure(self, *given):
+        init(self, *given)
+        self.exploring = lambda: self.t < 500
+
+    agent = agent_that(lambda self: int(self.exploring()), __init__=with_closure)
+    with pytest.raises(CompileError, match="closure over self"):
+        mm.simulate(BANDIT, agent, horizon=10)
+
+
+def test_a_constant_that_each_constructor_sets():
+    @mm.jit
+    class Mine(agent_that(None)):
+        pick = 0
+
+        def __init__(self, rules, player, seed):
+            super().__init__(rules, player, seed)
+            Mine.pick = seed % 2
+
+        def act(self):
+            return Mine.pick
+
+    run = partial(mm.simulate, BANDIT, Mine, horizon=5, runs=8)
+    assert len(set(run().final_regret)) == 2
+    np.testing.assert_array_equal(run().pulls, run(compiled=False).pulls)
+
+
+def test_a_large_global_array_counts_by_its_contents(monkeypatch):
+    agent = agent_that(lambda self: LARGE[0])
+    assert mm.simulate(BANDIT, agent, horizon=3).pulls[0, 0, 0] == 3
+    LARGE[:] = 1
+    assert mm.simulate(BANDIT, agent, horizon=3).pulls[0, 1, 1] == 3
+    monkeypatch.setitem(globals(), "LARGE", np.zeros_like(LARGE))
+    assert mm.simulate(BANDIT, agent, horizon=3).pulls[0, 0, 0] == 3
+
+
+LARGE = np.zeros(200_000, int)

@@ -11,11 +11,16 @@ from numba.core import types
 from numba.core.imputils import lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import intrinsic
-from numba.np.random.random_methods import bounded_lemire_uint64, buffered_bounded_lemire_uint32
+from numba.np.random.random_methods import (
+    bounded_lemire_uint64,
+    buffered_bounded_lemire_uint32,
+    random_interval,
+)
 
+from .arrays import as_array
 from .failures import refusal
+from .primitives import ByType
 from .slots import Place
-from .substitutes import ByType, as_array
 from .types import Code, Rng
 
 _NUMBAS_RNG = numba.typeof(np.random.default_rng(0))
@@ -110,18 +115,55 @@ def _integers(
 
 
 @ByType
-def _choice(rng: Any, a: Any, size: Any = None, p: Any = None) -> Any:
+def _choice(rng: Any, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
     if isinstance(a, types.Integer):
         return _chosen_places
-    return lambda rng, a, size, p: as_array(a)[_chosen_places(rng, len(a), size, p)]
+    return lambda rng, a, size, replace, p: as_array(a)[
+        _chosen_places(rng, len(a), size, replace, p)
+    ]
 
 
-def _chosen_places(rng: Any, a: int, size: Any, p: Any) -> Any:
+def _chosen_places(rng: Any, a: int, size: Any, replace: bool, p: Any) -> Any:
+    if not replace:
+        raise ValueError("a compiled generator cannot choose with replace=False: use permutation")
     if p is None:
         return _each(_integer, rng, 0, a, size)
-    totals = np.cumsum(p)
-    _require(len(totals) == a and np.min(p) >= 0 and abs(totals[-1] - 1) <= 2.0**-26)
-    return np.searchsorted(totals / totals[-1], _each(_uniform, rng, 0.0, 1.0, size), side="right")
+    if size is None:
+        return _weighted(rng, p, a)
+    drawn = [_weighted(rng, p, a) for _ in range(np.empty(size).size)]
+    return np.array(drawn).reshape(size)
+
+
+def _weighted(rng: Any, chances: Any, count: int) -> int:
+    total = 0.0
+    for chance in chances:
+        _require(chance >= 0)
+        total += chance
+    _require(len(chances) == count and abs(total - 1) <= 2.0**-26)
+    drawn, place, so_far = _numbas(rng).random(), 0, 1.0 * chances[0]
+    while so_far / total <= drawn:
+        place += 1
+        so_far += chances[place]
+    return place
+
+
+@ByType
+def _permutation(rng: Any, x: Any) -> Any:
+    if isinstance(x, types.Integer):
+        return lambda rng, x: _shuffled(rng, np.arange(x))
+    return lambda rng, x: as_array(x)[_shuffled(rng, np.arange(len(x)))]
+
+
+def _shuffled(rng: Any, places: Any) -> Any:
+    _shuffle(rng, places)
+    return places
+
+
+def _shuffle(rng: Any, x: Any) -> None:
+    for last in range(len(x) - 1, 0, -1):
+        other = np.int64(random_interval(_numbas(rng).bit_generator, last))
+        # Adding 0 copies a row of an array, which the swap would otherwise overwrite.
+        x[last], x[other] = x[other] + 0, x[last] + 0
 
 
 _METHODS = {
@@ -134,8 +176,8 @@ _METHODS = {
     "beta": lambda rng, a, b, size=None: _each(_beta, rng, a, b, size),
     "binomial": lambda rng, n, p, size=None: _each(_binomial, rng, n, p, size),
     "poisson": lambda rng, lam=1.0, size=None: _each(_poisson, rng, lam, 0, size),
-    "permutation": lambda rng, x: _numbas(rng).permutation(as_array(x)),
-    "shuffle": lambda rng, x: _numbas(rng).shuffle(x),
+    "permutation": _permutation,
+    "shuffle": _shuffle,
     "integers": _integers,
     "choice": _choice,
 }
@@ -148,9 +190,9 @@ class _Methods(AttributeTemplate):  # type: ignore[misc]
     def generic_resolve(self, rng: Rng, name: str) -> Any:
         if name not in _METHODS:
             raise refusal(f"a compiled generator has no {name}. It has {', '.join(_METHODS)}")
-        return Code(rng.program, _METHODS[name], True, rng)
+        return Code(rng.program, _METHODS[name], False, rng)
 
 
 @lower_getattr_generic(Rng)
 def _bind(context: Any, builder: Any, rng: Rng, value: Any, name: str) -> Any:
-    return value
+    return Code(rng.program, _METHODS[name], False, rng).holding(context, builder, value)

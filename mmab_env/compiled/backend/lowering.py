@@ -8,12 +8,15 @@ import numpy as np
 from numba.core import cgutils, ir, ir_utils, lowering, types
 
 from ...core.origins import package_of
+from .arrays import METHODS
 from .failures import refusal
-from .slots import Place
+from .slots import Place, from_either_end
 from .types import Code
 
 _OVERFLOWING = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
 _DIVISIONS = (operator.truediv, operator.floordiv, operator.mod)
+_COMPARISONS = (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt)
+_LOGICAL = (operator.and_, operator.or_, operator.xor, operator.invert, operator.mul)
 _TO_INTEGER = (int, round, math.floor, math.ceil, math.trunc)
 _OVERFLOW = "an integer outgrew the 64 bits that compiled code has. Use a float"
 
@@ -39,7 +42,9 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         function, returns = getattr(called, "typing_key", None), signature.return_type
         numbers = all(isinstance(x, types.Integer | types.Float) for x in signature.args)
         if isinstance(called, Code):
-            owner = [self.loadvar(expr.func.name)] if called.owner else []
+            owner = [self.builder.extract_value(self.loadvar(expr.func.name), 0)][
+                : len(called.bound)
+            ]
             given = self._arguments(called, signature, expr)
             result = called.typed(*signature.args).call(self.context, self.builder, owner + given)
             return self.context.cast(self.builder, result, returns, result_type)
@@ -50,8 +55,6 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                 better = self._compare("<" if function is min else ">", value, best, returns)
                 best = self.builder.select(better, value, best)
             return self.context.cast(self.builder, best, returns, result_type)
-        if self.checks and function is pow and numbers:
-            raise refusal("compiled code cannot use pow(): write a ** b", self.loc)
         result = super().lower_call(result_type, expr)
         if self.checks and numbers and signature.args:
             values = zip(self._arguments(called, signature, expr), signature.args, strict=True)
@@ -68,6 +71,10 @@ class Lower(lowering.Lower):  # type: ignore[misc]
     def lower_binop(self, result_type: Any, expr: Any, operation: Any) -> Any:
         signature = self.fndesc.calltypes[expr]
         returns, builder = signature.return_type, self.builder
+        if operation in (operator.eq, operator.ne) and returns == types.boolean:
+            return self._equality(result_type, expr, operation)
+        if self.checks and expr.op == "inplace_binop" and _are_arrays(signature.args):
+            return self._in_place(result_type, expr, operation)
         if not self.checks or not isinstance(returns, types.Integer | types.Float):
             return super().lower_binop(result_type, expr, operation)
         operands = [(self.loadvar(x.name), self.typeof(x.name)) for x in (expr.lhs, expr.rhs)]
@@ -119,12 +126,61 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                 raise refusal("~ on a bool gives -1 or -2 in Python: write `not`", self.loc)
         elif self.checks and expr.op in ("arrayexpr", "binop"):
             dtypes = [getattr(self.typeof(x.name), "dtype", None) for x in expr.list_vars()]
+            if expr.op == "arrayexpr":
+                self._refuse_sums_of_masks(expr.expr)
             narrow = [x for x in dtypes if isinstance(x, types.Integer) and x != types.int64]
             if narrow and isinstance(getattr(result_type, "dtype", None), types.Integer):
                 raise refusal(
                     f"an array of {narrow[0]} overflows in another way: use int64", self.loc
                 )
+        elif self.checks and expr.op == "getattr":
+            owner = self.typeof(expr.value.name)
+            writes = expr.attr in ("fill", "sort") and not getattr(owner, "mutable", True)
+            if isinstance(owner, types.Array) and (expr.attr in ("flat", "ctypes") or writes):
+                raise refusal(f"compiled code cannot use {expr.attr} of this array", self.loc)
         return super().lower_expr(result_type, expr)
+
+    def _equality(self, result_type: Any, expr: Any, operation: Any) -> Any:
+        """Numba would raise an error for a None that is compared with a number."""
+        builder, equal = self.builder, operation is operator.eq
+        both, neither = cgutils.true_bit, cgutils.true_bit
+        for operand in (expr.lhs, expr.rhs):
+            valid = cgutils.true_bit
+            if isinstance(kind := self.typeof(operand.name), types.Optional):
+                flag = self.context.make_helper(builder, kind, self.loadvar(operand.name)).valid
+                valid = cgutils.as_bool_bit(builder, flag)
+            elif kind == types.none:
+                valid = cgutils.false_bit
+            both, neither = builder.and_(both, valid), builder.and_(neither, builder.not_(valid))
+        result = cgutils.alloca_once_value(builder, neither if equal else builder.not_(neither))
+        with builder.if_then(both):
+            builder.store(super().lower_binop(types.boolean, expr, operation), result)
+        return self.context.cast(builder, builder.load(result), types.boolean, result_type)
+
+    def _in_place(self, result_type: Any, expr: Any, operation: Any) -> Any:
+        """Numba would check no shapes, and would overwrite an operand that the target overlaps."""
+        context, builder, signature = self.context, self.builder, self.fndesc.calltypes[expr]
+        target, operand = map(self._cast_var, (expr.lhs, expr.rhs), signature.args)
+        kind = signature.args[1]
+        apart = context.compile_internal(
+            builder, _fitted_apart, kind(*signature.args), [target, operand]
+        )
+        function = context.typing_context.resolve_value_type(operation)
+        typed = function.get_call_type(context.typing_context, signature.args, {})
+        result = context.get_function(function, typed)(builder, (target, apart))
+        self.decref(kind, apart)
+        return context.cast(builder, result, signature.return_type, result_type)
+
+    def _refuse_sums_of_masks(self, tree: Any) -> bool:
+        """Return whether a part of an array expression gives bools. NumPy adds two as `or`."""
+        if isinstance(tree, ir.Var):
+            return bool(getattr(self.typeof(tree.name), "dtype", None) == types.boolean)
+        if not isinstance(tree, tuple):
+            return False
+        masks = [self._refuse_sums_of_masks(part) for part in tree[1]]
+        if tree[0] is operator.add and all(masks):
+            raise refusal("NumPy adds two masks as `or`: write | or use astype(int)", self.loc)
+        return tree[0] in _COMPARISONS or (tree[0] in _LOGICAL and all(masks))
 
     def lower_getitem(
         self, result_type: Any, expr: Any, value: Any, index: Any, signature: Any
@@ -136,11 +192,17 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         return self.context.cast(self.builder, item, dtype, result_type)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
+        dtype, given = getattr(self.typeof(target.name), "dtype", None), self.typeof(value.name)
+        may_not_fit = isinstance(given, types.Float) or dtype != types.int64
+        if self.checks and isinstance(dtype, types.Integer) and isinstance(given, types.Number):
+            number = self._cast_var(value, types.float64)
+            for symbol, limit in ((">", dtype.minval - 1), ("<", dtype.maxval + 1)) * may_not_fit:
+                fits = self.builder.fcmp_ordered(symbol, number, number.type(float(limit)))
+                self._require(
+                    fits, OverflowError, f"the number does not fit in an array of {dtype}"
+                )
         if not (entry := self._entry(target, index)):
             return super().lower_setitem(target, index, value, signature)
-        dtype = self.typeof(target.name).dtype
-        if self.checks and dtype == types.int64 and self.typeof(value.name) == types.float64:
-            self._require(self._below(self.loadvar(value.name), 2.0**63), OverflowError, _OVERFLOW)
         return entry.write(0, self._cast_var(value, dtype))
 
     def _entry(self, array: Any, index: Any) -> Place | None:
@@ -162,9 +224,12 @@ class Lower(lowering.Lower):  # type: ignore[misc]
             cgutils.unpack_tuple(builder, value) if isinstance(given, types.BaseTuple) else [value]
         )
         made = context.make_array(kind)(context, builder, self.loadvar(array.name))
-        address = cgutils.get_item_pointer(
-            context, builder, kind, made, indices, self.checks, context.enable_boundscheck
-        )
+        for axis, length in enumerate(cgutils.unpack_tuple(builder, made.shape)):
+            if context.enable_boundscheck or self.checks:
+                indices[axis] = from_either_end(builder, indices[axis], length)
+                inside = builder.icmp_unsigned("<", indices[axis], length)
+                self._require(inside, IndexError, "index is out of bounds")
+        address = cgutils.get_item_pointer(context, builder, kind, made, indices)
         return Place(context, builder, address, "array")
 
     def _check_growth(self, operation: Any, whole: list[Any], floats: list[Any]) -> None:
@@ -186,6 +251,9 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         operation = getattr(node, "op", None)
         if operation in ("getitem", "static_getitem"):
             return isinstance(self.typeof(node.value.name), types.Array)
+        if operation == "pair_first":
+            step = ir_utils.get_definition(self.func_ir, node.value)
+            return isinstance(self.typeof(step.value.name), types.ArrayIterator)
         if operation in ("binop", "inplace_binop", "unary"):
             return any(x.name != variable.name and self._from_numpy(x) for x in node.list_vars())
         if operation == "call":
@@ -193,6 +261,8 @@ class Lower(lowering.Lower):  # type: ignore[misc]
             key = getattr(called, "typing_key", None)
             home = package_of(str(getattr(key, "__module__", "")))
             on_array = isinstance(getattr(called, "this", None), types.Array)
+            if isinstance(called, Code):
+                return called.function in METHODS.values()
             return on_array or isinstance(key, np.ufunc) or home == "numpy"
         return False
 
@@ -229,3 +299,21 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         loc: ir.Loc = self.loc
         with cgutils.if_unlikely(self.builder, self.builder.not_(holds)):
             self.return_exception(error, (f'{message} (file "{loc.filename}", line {loc.line})',))
+
+
+def _are_arrays(kinds: Any) -> bool:
+    return all(isinstance(kind, types.Array) for kind in kinds)
+
+
+def _fitted_apart(target: Any, operand: Any) -> Any:
+    """Return `operand` if it broadcasts to `target`, or a copy if the two may also overlap."""
+    reach = 0
+    for axis in range(1, operand.ndim + 1):
+        if axis > target.ndim or operand.shape[-axis] not in (1, target.shape[-axis]):
+            raise ValueError("operands could not be broadcast together")
+        reach += abs(operand.strides[-axis]) * operand.shape[-axis]
+    for axis in range(target.ndim):
+        reach += abs(target.strides[axis]) * target.shape[axis]
+    if abs(np.int64(target.ctypes.data) - np.int64(operand.ctypes.data)) < reach:
+        return np.copy(operand)
+    return operand

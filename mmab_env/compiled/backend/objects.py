@@ -7,6 +7,7 @@ from typing import Any
 
 from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_getattr_generic
+from numba.core.typing import signature as signature_of
 from numba.core.typing.templates import (
     AbstractTemplate,
     AttributeTemplate,
@@ -79,8 +80,10 @@ def _place(context: Any, builder: Any, owner: Instance, address: Any, name: str)
 @lower_getattr_generic(Instance)
 def _read(context: Any, builder: Any, owner: Instance, address: Any, name: str) -> Any:
     meaning, what = _meaning(owner, name)
-    if meaning != "attribute":
-        return address if meaning == "method" else what.typed().call(context, builder, [address])
+    if meaning == "method":
+        return what.holding(context, builder, address)
+    if meaning == "property":
+        return what.typed().call(context, builder, [address])
     place, held = _place(context, builder, owner, address, name), type_of(what, owner.shape, name)
     member, base = _member(owner, name)
     if isinstance(member, functools.cached_property) and isinstance(what, kinds.Late):
@@ -93,8 +96,11 @@ def _read(context: Any, builder: Any, owner: Instance, address: Any, name: str) 
 
 
 @functools.cache
-def assignment(name: str) -> Any:
-    """Return the function that stands for `target.name = value`, and sees the value's type."""
+def assignment(name: str, is_new: bool) -> Any:
+    """Return the function that stands for `target.name = value`, and sees the value's type.
+
+    `is_new` says that no variable holds the value too.
+    """
 
     def assign(typing_context: Any, target: Any, value: Any) -> Any:
         owner = target.type if isinstance(target, types.Optional) else target
@@ -112,7 +118,14 @@ def assignment(name: str) -> Any:
                 return setter.typed(value).call(context, builder, values)
             kind = owner.shape.layout.slots[name].kind
             place = _place(context, builder, owner, values[0], name)
-            slots.store(place, kind, type_of(kind, owner.shape, name), values[1], value)
+            held = type_of(kind, owner.shape, name)
+            if (
+                isinstance(value, types.List)
+                and getattr(held, "type", held) != value
+                and not is_new
+            ):
+                raise refusal(f"{name} holds floats, so a list for it must start from 0.0")
+            slots.store(place, kind, held, values[1], value)
             return context.get_dummy_value()
 
         return types.none(owner, value), emit
@@ -128,6 +141,27 @@ def looking_after(base: type) -> Any:
         return Instance(target.shape, base)(target), lambda *emitting: emitting[-1][0]
 
     return intrinsic(view)
+
+
+@functools.cache
+def method_of(name: str) -> Any:
+    """Return the function that gives `target.name`, or for an array our method in its place."""
+
+    def look_up(typing_context: Any, target: Any, ours: Code) -> Any:
+        owner = target.type if isinstance(target, types.Optional) else target
+        if isinstance(owner, Instance):
+            result = typing_context.resolve_getattr(owner, name)
+            return signature_of(result, owner, ours), lambda context, builder, _, values: _read(
+                context, builder, owner, values[0], name
+            )
+        if not isinstance(owner, types.Array):
+            raise refusal(f"compiled code has no method {name} for {owner}")
+        bound = Code(ours.program, ours.function, False, owner)
+        return signature_of(bound, owner, ours), lambda context, builder, _, values: bound.holding(
+            context, builder, values[0]
+        )
+
+    return intrinsic(look_up)
 
 
 @intrinsic
@@ -168,9 +202,7 @@ _on_lists(operator.setitem, _item_assigned)
 def _item(context: Any, builder: Any, items: FixedList, value: Any, index: Any) -> slots.Place:
     data, length = cgutils.unpack_tuple(builder, value, 2)
     if context.enable_boundscheck:
-        index = builder.select(
-            cgutils.is_neg_int(builder, index), builder.add(index, length), index
-        )
+        index = slots.from_either_end(builder, index, length)
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, length)):
             context.call_conv.return_user_exc(builder, IndexError, ("list index out of range",))
     kind = items.kind

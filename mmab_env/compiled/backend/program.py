@@ -17,24 +17,35 @@ from ..description import Description
 from ..errors import CompileError
 from . import generators, substitutes  # noqa: F401
 from .failures import explained, refusal
+from .guards import Guards
 from .lowering import Lower
-from .rewriting import Rewriter
+from .names import Names, PlainComprehensions
+from .primitives import ByType
 from .shapes import Findings, Shape
-from .types import Instance, kind_of
+from .types import FixedList, Instance, kind_of
 
 # Numba keeps types by name, so no two attempts may share one.
 _attempts = itertools.count()
 
 
 class Built(NamedTuple):
-    """A compiled function. `layouts` has a list for each object, and `modules` the code's homes."""
+    """A compiled function.
+
+    Attributes:
+        layouts: A list for each of its objects.
+        names: The globals, and their attributes, whose values are compiled in.
+        modules: Where its functions are from.
+        kept: The arrays that it may point at.
+    """
 
     library: Any
     wrapper: str
     environment: str
     constants: list[Any]
     layouts: list[list[kinds.Layout]]
+    names: set[str]
     modules: set[str]
+    kept: list[Any]
 
 
 def build(
@@ -66,6 +77,8 @@ class Program:
     def __init__(self, name: str, objects: list[Description], findings: Any) -> None:
         self.name, self.outdated = name, False
         self.typing_context = cpu_target.typing_context
+        self.names: set[str] = set()
+        self.kept: list[Any] = []
         self.families: list[list[Shape]] = []
         for description, found in zip(objects, findings, strict=True):
             family: list[Shape] = []
@@ -76,7 +89,7 @@ class Program:
 
     def typed(self, function: Any, checks: bool, args: tuple[Any, ...]) -> "Typed":
         function = substitutes.of(function)
-        if isinstance(function, substitutes.ByType):
+        if isinstance(function, ByType):
             function = function.choose(*args)
         key = function, checks, args
         if key not in self._typed:
@@ -101,7 +114,9 @@ class Program:
         layouts = [[shape.layout for shape in family] for family in self.families]
         wrapper, environment = root.fndesc.llvm_cpython_wrapper_name, root.fndesc.env_name
         modules = {function.__globals__.get("__name__", "") for function, _, _ in self._typed}
-        return Built(library, wrapper, environment, root.env.consts, layouts, modules)
+        return Built(
+            library, wrapper, environment, root.env.consts, layouts, self.names, modules, self.kept
+        )
 
 
 class Typed:
@@ -120,7 +135,7 @@ class Typed:
         self.state = state = compiler.Compiler(*contexts, None, args, None, flags, {}).state
         state.func_id = bytecode.FunctionIdentity.from_function(function)
         state.lifted, state.lifted_from = (), None
-        state.metadata["rewriter"] = lambda: Rewriter(state, program, checks)
+        state.metadata["ours"] = program, checks
         with ConfigStack().enter(flags.copy()):
             untyped.ExtractByteCode().run_pass(state)
             _pipeline(state, checks).run(state)
@@ -162,53 +177,63 @@ class Typed:
 
     def _widen_lists(self) -> None:
         """Numba would cut a float down to fit a list of integers."""
-        function, types_of = self.state.func_ir, self.state.typemap
-        for statement in (x for block in function.blocks.values() for x in block.body):
-            if not isinstance(statement, ir.Assign | ir.SetItem | ir.StaticSetItem):
-                continue
-            if not isinstance(held := types_of.get(statement.target.name), types.List):
-                continue
-            given = (
-                held.dtype if isinstance(statement, ir.Assign) else types_of[statement.value.name]
-            )
-            wanted = self.program.typing_context.unify_types(
-                held.dtype, getattr(given, "dtype", given)
-            )
-            source = ir_utils.guard(ir_utils.get_definition, function, statement.target)
-            owner = getattr(source, "op", None) == "getattr" and types_of[source.value.name]
-            if isinstance(owner, Instance) and source.attr in owner.shape.kinds:
-                owner.shape.widen(source.attr, kind_of(types.List(wanted), owner.shape))
-            elif wanted != held.dtype and isinstance(held.dtype, types.Integer | types.Boolean):
-                raise refusal(
-                    "a list of integers is given a float: start it from 0.0", statement.loc
-                )
+        types_of = self.state.typemap
+        for block in self.state.func_ir.blocks.values():
+            for statement in block.body:
+                if isinstance(statement, ir.SetItem | ir.StaticSetItem):
+                    self._fit(statement.target, types_of[statement.value.name], statement.loc)
+                elif isinstance(statement, ir.Assign):
+                    self._fit(statement.target, None, statement.loc)
+                    if getattr(node := statement.value, "op", None) == "inplace_binop":
+                        self._fit(node.lhs, types_of[node.rhs.name], statement.loc)
+
+    def _fit(self, variable: Any, given: Any, loc: Any) -> None:
+        """Make room for a `given` number, or list of them, in a variable that is a list."""
+        types_of = self.state.typemap
+        if not isinstance(held := types_of.get(variable.name), types.List):
+            return
+        item = getattr(given, "dtype", given or held.dtype)
+        wanted = self.program.typing_context.unify_types(held.dtype, item)
+        kind = kind_of(types.List(wanted), None) if isinstance(wanted, types.Number) else None
+        source = ir_utils.guard(ir_utils.get_definition, self.state.func_ir, variable)
+        operation = getattr(source, "op", None)
+        owner = (
+            operation in ("getattr", "getitem", "static_getitem") and types_of[source.value.name]
+        )
+        if kind and isinstance(owner, Instance) and source.attr in owner.shape.kinds:
+            owner.shape.widen(source.attr, kind)
+        elif kind and isinstance(owner, FixedList):
+            owner.shape.assign_item(owner, types.List(wanted))
+        elif wanted != held.dtype and isinstance(held.dtype, types.Integer | types.Boolean):
+            raise refusal("a list of integers is given a float: start it from 0.0", loc)
 
 
-def _rewriting_pass(method: Any) -> Any:
+def _rewriting_pass(rewriter: Any) -> Any:
     @register_pass(mutates_CFG=False, analysis_only=False)
     class Rewriting(FunctionPass):  # type: ignore[misc]
-        _name = f"{__name__}.{method.__name__}"
+        _name = f"{__name__}.{rewriter.__name__}"
 
         def __init__(self) -> None:
             super().__init__()
 
         def run_pass(self, state: Any) -> bool:
-            method(state.metadata["rewriter"]())
+            rewriter(state, *state.metadata["ours"]).run()
             return True
 
     return Rewriting
 
 
-_RESOLVE_NAMES, _GUARD = map(_rewriting_pass, (Rewriter.resolve_names, Rewriter.guard))
+_COMPREHENSIONS, _NAMES, _GUARDS = map(_rewriting_pass, (PlainComprehensions, Names, Guards))
 
 
 def _pipeline(state: Any, checks: bool) -> Any:
     manager, builder = PassManager(numba.__name__), compiler.DefaultPassBuilder
     manager.passes += builder.define_untyped_pipeline(state).passes
     manager.passes += builder.define_typed_pipeline(state).passes
-    manager.add_pass_after(_RESOLVE_NAMES, untyped.InlineClosureLikes)
+    manager.add_pass_after(_COMPREHENSIONS, untyped.IRProcessing)
+    manager.add_pass_after(_NAMES, untyped.InlineClosureLikes)
     if checks:
-        manager.add_pass_after(_GUARD, untyped.LiteralUnroll)
+        manager.add_pass_after(_GUARDS, untyped.LiteralUnroll)
     manager.add_pass(typed.NoPythonSupportedFeatureValidation)
     manager.add_pass(typed.IRLegalization)
     manager.finalize()

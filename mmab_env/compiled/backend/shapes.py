@@ -85,9 +85,8 @@ class Shape:
     def let_lists_grow(self) -> None:
         """Give the lists that checked code uses all their methods, at some cost in speed."""
         for name in self.used if has_checks(self.cls) else ():
-            match self.kinds[name]:
-                case kinds.Fixed(kinds.Number() as item, readonly=False):
-                    self.widen(name, kinds.Growing(item))
+            if (kind := _growing(self.kinds[name])) != self.kinds[name]:
+                self.widen(name, kind)
 
     @functools.cached_property
     def layout(self) -> Layout:
@@ -97,3 +96,10 @@ class Shape:
                 slots[name] = Slot(kind, start, name in self.found.assigned)
                 start += kind.words
         return Layout(slots, max(start, 1))
+
+
+def _growing(kind: Kind) -> Kind:
+    if isinstance(kind, kinds.Fixed) and not (kind.readonly or kind.inline):
+        is_flat = isinstance(kind.item, kinds.Number)
+        return kinds.Growing(kind.item) if is_flat else kinds.Fixed(_growing(kind.item))
+    return kind

@@ -60,7 +60,7 @@ def load(place: Place, kind: Kind, numba_type: Any, name: str) -> Any:
             value = place.read(0, ir.DoubleType() if kind == FLOAT else _WORD)
             return builder.trunc(value, cgutils.bool_t) if kind == BOOL else value
         case kinds.Constant():
-            return context.get_dummy_value()
+            return context.get_constant_null(numba_type)
         case kinds.Object() | kinds.Generator():
             return place.read(0, cgutils.voidptr_t)
         case kinds.Late():
@@ -182,6 +182,10 @@ def _load_list(place: Place, kind: kinds.Growing, numba_type: Any) -> Any:
     made.meminfo = place.read(0, made.meminfo.type)
     context.nrt.incref(builder, numba_type, made._getvalue())
     return made._getvalue()
+
+
+def from_either_end(builder: Any, index: Any, length: Any) -> Any:
+    return builder.select(cgutils.is_neg_int(builder, index), builder.add(index, length), index)
 
 
 def _parts(place: Place, kind: kinds.Tuple) -> list[Place]:

@@ -1,6 +1,7 @@
 """Numba types for objects, their methods and their lists, and how they relate to kinds."""
 
 import inspect
+import re
 from types import FunctionType
 from typing import Any
 
@@ -28,18 +29,20 @@ class Instance(types.Opaque):  # type: ignore[misc]
         super().__init__(f"{shape.cls.__name__}#{shape.name}{f'.{id(after)}' if after else ''}")
 
 
-class Code(types.Callable, types.Opaque):  # type: ignore[misc]
+class Code(types.Callable):  # type: ignore[misc]
     """A plain function, or a method with its `owner`, that `program` compiles at its call."""
 
     def __init__(self, program: Any, function: Any, checks: bool, owner: Any = None) -> None:
         self.program, self.function, self.checks, self.owner = program, function, checks, owner
         self.bound = (owner,) if owner else ()
-        of = owner.name.partition("#")[2] if owner else ""
+        of = re.sub(r"[^\w.]", "_", str(owner))
         tag = f"{program.name}.{id(function)}.{checks}.{of}"
-        types.Opaque.__init__(self, f"{function.__name__}#{tag}")
+        super().__init__(f"{function.__name__}#{tag}")
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
         parameters = list(inspect.signature(self.function).parameters.values())[len(self.bound) :]
+        if any(parameter.kind >= parameter.KEYWORD_ONLY for parameter in parameters):
+            raise refusal(f"compiled code cannot call {self.function.__name__}, which has * or **")
         declared = inspect.Signature(parameters)
         given = typing.fold_arguments(
             declared,
@@ -53,6 +56,14 @@ class Code(types.Callable, types.Opaque):  # type: ignore[misc]
 
     def typed(self, *args: Any) -> Any:
         return self.program.typed(self.function, self.checks, (*self.bound, *args))
+
+    def holding(self, context: Any, builder: Any, owner: Any) -> Any:
+        """Return a new reference to this method, bound to the value `owner`."""
+        method = context.make_helper(builder, self)
+        if self.owner:
+            context.nrt.incref(builder, self.owner, owner)
+            method.owner = owner
+        return method._getvalue()
 
     def get_call_signatures(self) -> Any:
         return [], False
@@ -95,8 +106,14 @@ class Rng(types.Opaque):  # type: ignore[misc]
         super().__init__(f"Generator#{program.name}")
 
 
-for _address in (Instance, Code, Rng):
+for _address in (Instance, Rng):
     register_model(_address)(models.OpaqueModel)
+
+
+@register_model(Code)
+class _CodeModel(models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, [("owner", numba_type.owner or types.voidptr)])
 
 
 @register_model(FixedList)
@@ -114,7 +131,7 @@ class _FixedListIteratorModel(models.StructModel):  # type: ignore[misc]
 
 @lower_constant(Code)
 def _function_constant(context: Any, builder: Any, numba_type: Any, value: Any) -> Any:
-    return context.get_dummy_value()
+    return context.get_constant_null(numba_type)
 
 
 @unbox(Instance)

@@ -1,0 +1,169 @@
+"""NumPy functions and array methods that Numba lacks, limits, or rounds in another way."""
+
+from typing import Any
+
+import numpy as np
+from numba.core import types
+from numba.extending import register_jitable
+
+from .primitives import ByType, known, tabulate
+from .types import FixedList
+
+# Numba alone compiles these, or they would be replaced by this module's functions again.
+_array = register_jitable(lambda values: np.array(values))
+_greatest = register_jitable(lambda line, in_order, ddof: line.max())
+_least = register_jitable(lambda line, in_order, ddof: line.min())
+_any = register_jitable(lambda line, in_order, ddof: line.any())
+_all = register_jitable(lambda line, in_order, ddof: line.all())
+_product = register_jitable(lambda line, in_order, ddof: line.prod())
+
+
+@ByType
+def as_array(values: Any) -> Any:
+    if isinstance(values, FixedList):
+        return lambda values: _array([value for value in values])  # noqa: C416
+    if isinstance(values, types.List | types.BaseTuple):
+        return lambda values: _array(known(values))
+    return lambda values: known(values)
+
+
+@ByType
+def array(object: Any, dtype: Any = None) -> Any:
+    if dtype != types.none:
+        return lambda object, dtype: np.asarray(object).astype(dtype)
+    if isinstance(object, types.Array):
+        return lambda object, dtype: object.copy()
+    return lambda object, dtype: np.asarray(object)
+
+
+@ByType
+def _sum(line: Any, in_order: Any, ddof: Any) -> Any:
+    return _float_sum if line.dtype == types.float64 else _plain_sum
+
+
+def _plain_sum(line: Any, in_order: bool, ddof: int) -> Any:
+    total = 0
+    for value in line:
+        total += value
+    return total
+
+
+def _float_sum(line: Any, in_order: bool, ddof: int) -> float:
+    """Add in NumPy's order, which halves a line until its parts have at most 128 numbers."""
+    if in_order:
+        return _plain_sum(line, in_order, ddof)  # type: ignore[no-any-return]
+    if len(line) <= 128:
+        return _eightfold_sum(line, 0, len(line))
+    # For each level down to the present part: where its right half ends, and its left half's sum.
+    ends, lefts, has_left = np.empty(64, np.int64), np.empty(64), np.zeros(64, np.bool_)
+    start, end, depth = 0, len(line), 0
+    while True:
+        while end - start > 128:
+            ends[depth], has_left[depth] = end, False
+            end, depth = start + (end - start) // 16 * 8, depth + 1
+        total = _eightfold_sum(line, start, end)
+        while depth > 0 and has_left[depth - 1]:
+            depth -= 1
+            total = lefts[depth] + total
+        if depth == 0:
+            return total
+        lefts[depth - 1], has_left[depth - 1] = total, True
+        start, end = end, ends[depth - 1]
+
+
+def _eightfold_sum(line: Any, start: int, end: int) -> float:
+    a = b = c = d = e = f = g = h = 0.0
+    while start + 8 <= end:
+        a, b, c, d = a + line[start], b + line[start + 1], c + line[start + 2], d + line[start + 3]
+        e, f = e + line[start + 4], f + line[start + 5]
+        g, h = g + line[start + 6], h + line[start + 7]
+        start += 8
+    total = ((a + b) + (c + d)) + ((e + f) + (g + h))
+    for place in range(start, end):
+        total += line[place]
+    return total
+
+
+def _mean(line: Any, in_order: bool, ddof: int) -> Any:
+    return _sum(line, in_order, 0) / len(line) if len(line) else np.nan
+
+
+def _variance(line: Any, in_order: bool, ddof: int) -> Any:
+    distances = line - _mean(line, in_order, 0)
+    return np.divide(_sum(distances * distances, in_order, 0), max(len(line) - ddof, 0))
+
+
+def _deviation(line: Any, in_order: bool, ddof: int) -> Any:
+    return np.sqrt(_variance(line, in_order, ddof))
+
+
+@ByType
+def _reduced(reduce: Any, values: Any, axis: Any, ddof: Any, keepdims: Any) -> Any:
+    """Apply `reduce` to all of `values`, or along an axis. `keepdims` is None or True."""
+    if keepdims != types.none:
+        return lambda reduce, values, axis, ddof, keepdims: _along(
+            reduce, values, axis, ddof
+        ).reshape(tabulate(_kept_length, values.shape, values.shape, axis))
+    if axis != types.none and values.ndim > 1:
+        return lambda reduce, values, axis, ddof, keepdims: _along(
+            reduce, values, axis, ddof
+        ).reshape(tabulate(_other_length, values.shape[1:], values.shape, axis))
+    if values.ndim > 1:
+        return lambda reduce, values, axis, ddof, keepdims: reduce(values.ravel(), False, ddof)
+    return lambda reduce, values, axis, ddof, keepdims: reduce(values, False, ddof)
+
+
+def _along(reduce: Any, values: Any, axis: int, ddof: int) -> Any:
+    if not -values.ndim <= axis < values.ndim:
+        raise IndexError("the array has no such axis")
+    length, step = values.shape[axis % values.ndim], 1
+    for later in range(axis % values.ndim + 1, values.ndim):
+        step *= values.shape[later]
+    flat, reduced = values.ravel(), []
+    for block in range(0, len(flat), length * step):
+        for first in range(block, block + step):
+            reduced.append(reduce(flat[first : block + length * step : step], step > 1, ddof))
+    return _array(reduced)
+
+
+def _kept_length(place: int, shape: Any, axis: int) -> Any:
+    return 1 if place == axis % len(shape) else shape[place]
+
+
+def _other_length(place: int, shape: Any, axis: int) -> Any:
+    return shape[place + (place >= axis % len(shape))]
+
+
+def _reduction(reduce: Any) -> Any:
+    def reduction(a: Any, axis: Any = None, ddof: int = 0, keepdims: Any = None) -> Any:
+        return _reduced(reduce, as_array(a), axis, ddof, keepdims)
+
+    return reduction
+
+
+def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
+    if a_min is None:
+        return np.minimum(a, a_max)
+    if a_max is None:
+        return np.maximum(a, a_min)
+    return np.minimum(np.maximum(a, a_min), a_max)
+
+
+# Each stands for both the NumPy function and the array method of its name.
+METHODS = {
+    "sum": _reduction(_sum),
+    "mean": _reduction(_mean),
+    "var": _reduction(_variance),
+    "std": _reduction(_deviation),
+    "max": _reduction(_greatest),
+    "min": _reduction(_least),
+    "any": _reduction(_any),
+    "all": _reduction(_all),
+    "prod": _reduction(_product),
+    "clip": _clip,
+}
+
+# NumPy takes a list for the first argument of these, and Numba does not.
+TAKE_LISTS = (
+    *(np.argmax, np.argmin, np.argsort, np.asarray, np.cumsum, np.flatnonzero, np.median, np.sort),
+)
