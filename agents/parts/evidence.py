@@ -8,7 +8,7 @@ from mmab_env import Rules, jit
 from .divergence import Divergence, rescaled_variance
 
 # The share of the range below which noise is quiet.
-_QUIET = 1 / 200
+_QUIET = 1 / 100
 
 
 @jit(checks=False)

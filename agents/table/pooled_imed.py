@@ -27,7 +27,7 @@ _WORTH_STEP, _FIRST_WORTH, _LEAST_WORTH, _MOST_WORTH = 0.5, -2.0, -30.0, 1.0
 
 @jit(checks=False)
 class PublicArm(Arm):
-    """`grain` scales the least step of a report, which starts as a quarter of the range."""
+    """`grain` scales the least step of a report, which starts near a quarter of the range."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -54,11 +54,15 @@ class PooledIMED(AgainstTheBest):
         # Their `pulls` count all plays, and their `total` is what is still to be reported.
         self.own = Many(RememberingArm, rules.joint_arms)
         self.pool = 1 if rules.common_reward else len(self.tally.speaker_arms)
+        grain, bottom = 1.0, self.evidence.bottom
+        if self.evidence.quiet and rules.noise_scale > 0:
+            # Or else the regret would hang on where the means fall between steps, and so on units.
+            grain = 2 ** self.shared_rng.uniform(-0.5, 0.5)
         # The middle of the range, in whole first steps.
-        self.first_guess, self.finest_grain = round(4 * self.evidence.bottom + 2) / 4, 1.0
-        if self.evidence.bottom != 0:
-            for joint_arm in range(rules.joint_arms):
-                self.statistics[joint_arm].mean = self.evidence.bottom
+        self.first_guess, self.finest_grain = round((4 * bottom + 2) / grain) * grain / 4, grain
+        if self.evidence.quiet:
+            for arm in self.statistics:
+                arm.mean, arm.grain = bottom, grain
         self.subject = self.reports = 0
         self.has_subject = self.tallies_worth = False
 

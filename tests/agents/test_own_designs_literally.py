@@ -21,7 +21,7 @@ class Reading(mm.Agent):
         self.low, self.high = rules.reward_values or rules.reward_range
         self.bounded = rules.bounded or rules.binary
         self.variance = max(rules.noise_scale / (self.high - self.low), 1e-100) ** 2
-        self.quiet = self.variance < 1 / 200**2 and not rules.binary
+        self.quiet = self.variance < 1 / 100**2 and not rules.binary
         self.bounded &= not self.quiet
         self.origin = np.clip(0, self.low, self.high) if self.quiet else self.low
         self.bottom = (self.low - self.origin) / (self.high - self.low)
@@ -145,7 +145,10 @@ class LiteralPooled(Reading):
         self.seen = {arm: [] for arm in self.joint_arms}
         self.pulls, totals, self.unreported = (dict.fromkeys(self.seen, 0) for _ in range(3))
         self.log_worth = dict.fromkeys(self.seen, -2 if self.rules.markovian else 0)
-        self.means, self.grain = {}, dict.fromkeys(self.seen, 1)
+        dithers = self.quiet and self.rules.noise_scale > 0
+        first_step = (2 ** self.shared_rng.uniform(-0.5, 0.5) if dithers else 1) / 4
+        guess = round((self.bottom + 0.5) / first_step) * first_step
+        self.means, self.grain = {}, dict.fromkeys(self.seen, 4 * first_step)
         while True:
             unknown = [arm for arm in self.joint_arms if arm not in self.means]
             arm = unknown[0] if unknown else least_index(self.pulls, self.means, self.exponent)
@@ -162,7 +165,7 @@ class LiteralPooled(Reading):
                 variance = min(variance, smoothed * (1 - smoothed))
             step = 1.5 * math.sqrt(variance * new / math.exp(self.log_worth[arm]))
             base = max(self.means, key=self.means.get, default=self.joint_arms[0])
-            predicted = self.means.get(arm, round(4 * (self.bottom + 0.5)) / 4) * (new - old)
+            predicted = self.means.get(arm, guess) * (new - old)
             surprise, self.unreported[arm] = self.unreported[arm] - predicted, 0
             average, remainder = yield from self.tally(base, surprise, step)
             self.unreported[arm] += remainder

@@ -42,6 +42,18 @@ def test_regret_scales_with_the_units(setting, build, exponent):
     assert 0.5 < scaled / unit / plain < 2
 
 
+@pytest.mark.parametrize("std", [1e-5, 2e-4, 1e-3])
+@pytest.mark.parametrize("offset", [0, -0.5, 3])
+@pytest.mark.parametrize("arms", [(2, 2), (3, 3), (4, 4)])
+def test_no_two_units_differ_twofold_when_reports_are_most_of_the_regret(arms, offset, std):
+    means = offset + np.random.default_rng(0).uniform(0.01, 0.09, arms)
+    regrets = [
+        played(mm.Gaussian(means * k, std * k), "reward_asymmetry").final_regret.mean() / k
+        for k in np.geomspace(1, 10, 12, endpoint=False)
+    ]
+    assert max(regrets) < 2 * min(regrets)
+
+
 @every_setting
 @pytest.mark.parametrize("outlier", [-1e3, -1e6, -1e30])
 @pytest.mark.parametrize("place", [(0, 0), (0, 1)])
