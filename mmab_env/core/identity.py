@@ -45,6 +45,9 @@ _DATA_FILES = (
     *(".arrow", ".ckpt", ".feather", ".h5", ".hdf5", ".keras", ".npy", ".npz", ".onnx"),
     *(".parquet", ".pkl", ".pt", ".pth", ".safetensors", ".zip"),
 )
+# These open files without Python's knowledge, so with them the names of text tables count too.
+_NATIVE_READERS = {"datatable", "duckdb", "polars", "pyarrow"}
+_TEXT_TABLES = (".csv", ".json", ".jsonl", ".tsv", ".txt")
 # Python and pydantic derive these from the rest of a class, some only when first asked.
 _BOOKKEEPING = (
     *("__abstractmethods__", "__annotate_func__", "__annotations", "__dataclass_", "__dict__"),
@@ -94,8 +97,12 @@ class Survey:
         self._entries: list[tuple[Mapping[str, Any], str, Any]] = []
         self._watched: list[tuple[Callable[[], Iterable[Any]], tuple[Any, ...]]] = []
         self._can_recheck = True
+        self._texts: dict[str, None] = {}
+        self._packages: set[str] = set()
+        self._reads_environment = False
         try:
             self.visit(value)
+            self.note_inputs()
         except RecursionError:
             # What is too deep to walk is never taken for something seen before.
             self.note(os.urandom(16))
@@ -128,11 +135,23 @@ class Survey:
     def note(self, *words: object) -> None:
         self.hash.update(repr(words).encode())
 
+    def note_inputs(self) -> None:
+        """Any string that was reached may name a data file, its folder or a variable."""
+        endings = _DATA_FILES + (_TEXT_TABLES if self._packages & _NATIVE_READERS else ())
+        if names := [text for text in self._texts if text.lower().endswith(endings)]:
+            folders = ["", *filter(os.path.isdir, self._texts)]
+            paths = (Path(folder, name) for folder in folders for name in names)
+            self.note(sorted({(x.name, found) for x in paths if (found := checksum(str(x)))}))
+        if self._reads_environment:
+            self.note([os.environ.get(text) for text in self._texts if text.isidentifier()])
+            self._can_recheck = False
+
     def visit(self, value: Any, names: tuple[str, ...] = ()) -> None:
         """`names` are those that the code at hand could look up in a module."""
         kind = type(value)
         if kind is str or isinstance(value, Path):
-            self.note(str(value), _data_in(str(value)))
+            self.note(str(value))
+            self._texts[str(value)] = None
         elif value is None or value is ... or kind in _SCALARS:
             self.note(value)
         elif kind is tuple:
@@ -229,18 +248,15 @@ class Survey:
         codes = list(nested_code(function.__code__))
         names = tuple(sorted({name for code in codes for name in code.co_names}))
         self.complete &= {"import_module", "__import__"}.isdisjoint(names)
+        self._reads_environment |= not {"environ", "getenv"}.isdisjoint(names)
         for code in codes:
             steps, constants, read, imported = outline(code)
             self.note(steps)
             self.visit(constants)
-            texts = [constant for constant in constants if type(constant) is str]
-            if not {"environ", "getenv"}.isdisjoint(names):
-                self.note([os.environ.get(text) for text in texts if text.isidentifier()])
-                self._can_recheck = False
             if "__file__" in read:
                 # The module's name stands for its place, so that a project can be moved.
-                folder = Path(space.get("__file__", "")).parent
-                self.note(module, [_data_in(str(folder / text)) for text in texts])
+                self.note(module)
+                self._texts[str(Path(space.get("__file__", "")).parent)] = None
             if not {"eval", "exec", "globals"}.isdisjoint(read):
                 read = tuple(sorted(name for name in space if name[:2] != "__"))
             used = self.entries(space, (name for name in read if name != "__file__"))
@@ -308,6 +324,7 @@ class Survey:
                 self.shared_generators.append(holder.__qualname__)
 
     def follows(self, module: str) -> bool:
+        self._packages.add(package_of(module))
         if followed := (
             module.startswith(self.ours) or package_of(module) in self.home or is_users(module)
         ):
@@ -382,10 +399,6 @@ def _is_users_function(value: Any) -> bool:
     module = function.__globals__.get("__name__")
     has_home = module == "__main__" or "__file__" in function.__globals__
     return has_home and is_users(str(module))
-
-
-def _data_in(name: str) -> str:
-    return checksum(name) if name.lower().endswith(_DATA_FILES) else ""
 
 
 def _library_name(module: str, name: str) -> tuple[str, str, str]:

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pyarrow
 import pytest
 from study_helpers import working_folder, write  # noqa: F401
 
@@ -144,6 +145,34 @@ def test_an_environment_variable_that_is_read_counts(monkeypatch):
     assert Survey(rate).digest == unset
     monkeypatch.setenv("RATE", "1")
     assert Survey(rate).digest != unset
+
+
+def test_a_variable_counts_wherever_its_name_is_spelt(monkeypatch):
+    def setting(name):
+        return os.environ.get(name)
+
+    def rate():
+        return setting("RATE")
+
+    unset = Survey(rate).digest
+    monkeypatch.setenv("RATE", "1")
+    assert Survey(rate).digest != unset
+
+
+@pytest.mark.parametrize("name", ["prior.csv", "prior.parquet"])
+def test_a_file_that_a_library_opens_by_itself_counts(name):
+    folder = Path("data").absolute()
+    folder.mkdir()
+
+    def prior():
+        return pyarrow.memory_map(str(folder / name))
+
+    write(folder / name, "1")
+    first = Survey(prior).digest
+    write(folder / "other.csv", "1")
+    assert Survey(prior).digest == first
+    write(folder / name, "2")
+    assert Survey(prior).digest != first
 
 
 def test_a_global_that_is_looked_up_by_name_counts():
