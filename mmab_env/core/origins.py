@@ -5,11 +5,13 @@ import importlib.util
 import site
 import sys
 import sysconfig
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 OUR_PACKAGES = ("mmab_env", "mmab_agents")
+_CACHED_FUNCTION = type(functools.cache(len))
 
 
 def package_of(module: str) -> str:
@@ -63,3 +65,17 @@ def is_source(module: object) -> bool:
 
 def unwrapped(function: Any) -> Any:
     return unwrapped(function.func) if isinstance(function, functools.partial) else function
+
+
+def is_cached_function(value: Any) -> bool:
+    """Return whether `value` is a function of the user's under `functools.cache`."""
+    return isinstance(value, _CACHED_FUNCTION) and is_users(value.__module__)
+
+
+def with_empty_cache(function: Any) -> tuple[Any, ...]:
+    """Return how to pickle a cached function, which would otherwise be looked up by name."""
+    return _cached, (function.__wrapped__, function.cache_parameters())
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)

@@ -17,10 +17,11 @@ from collections.abc import Iterator
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 from ..core.bytecode import nested_code
-from ..core.origins import is_users
+from ..core.origins import is_cached_function, is_users, with_empty_cache
 
 _PLAIN = {bool, bytes, dict, float, int, list, str, tuple, type(None)}
 _NEVER_COPIED = (type, ModuleType, CodeType, io.IOBase, logging.Logger, random.SystemRandom)
@@ -61,6 +62,8 @@ class _Writer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, FunctionType):
             return self._function(value)
+        if is_cached_function(value):
+            return with_empty_cache(value)
         if isinstance(value, CellType):
             contents = () if value == CellType() else (value.cell_contents,)
             return CellType, (), contents, None, None, _fill_cell
@@ -88,6 +91,8 @@ class _Writer(pickle.Pickler):
             return value
         if isinstance(value, FunctionType):
             return None if value.__closure__ or _is_users_function(value) else value
+        if is_cached_function(value):
+            return None
         if (fresh := self._reseeded(value)) is not None:
             return fresh
         holds_objects = isinstance(value, np.ndarray) and value.dtype.hasobject
@@ -106,7 +111,7 @@ class _Writer(pickle.Pickler):
             return type(value)(self._reseeded(value.bit_generator))
         if isinstance(value, np.random.RandomState):
             return type(value)(np.random.MT19937(self._seed()))
-        if isinstance(value, random.Random):
+        if isinstance(value, random.Random | gymnasium.Space):
             fresh = copy.deepcopy(value)
             fresh.seed(self._seed())
             return fresh

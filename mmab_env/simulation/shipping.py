@@ -24,7 +24,14 @@ import cloudpickle
 import numpy as np
 
 from ..core.identity import LOCKS, Survey, global_generator, is_global, text_digest
-from ..core.origins import is_source, is_users, package_of, users_modules
+from ..core.origins import (
+    is_cached_function,
+    is_source,
+    is_users,
+    package_of,
+    users_modules,
+    with_empty_cache,
+)
 
 Outcome = TypeVar("Outcome")
 # The digest of each of the user's modules that a worker had to import by itself.
@@ -34,7 +41,6 @@ Imports = dict[str, str]
 USERS_CODE = threading.RLock()
 
 _START = uuid.uuid4().hex
-_CACHED_FUNCTION = type(functools.cache(len))
 _LOADING = ("__builtins__", "__cached__", "__loader__", "__spec__")
 _shipped_surveys: dict[Any, Survey] = {}
 
@@ -212,8 +218,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return type(value), (value.__name__,), members
         if isinstance(value, functools.cached_property):
             return type(value), (value.func,), {"attrname": value.attrname}
-        if isinstance(value, _CACHED_FUNCTION) and is_users(value.__module__):
-            return _cached, (value.__wrapped__, value.cache_parameters())
+        if is_cached_function(value):
+            return with_empty_cache(value)
         if isinstance(value, LOCKS):
             return _lock, (LOCKS.index(type(value)),)
         if isinstance(value, weakref.WeakKeyDictionary):
@@ -245,10 +251,6 @@ def _fill_class(kind: type, parts: tuple[Any, Any, dict[str, Any], set[str]]) ->
     fill(kind, state)
     for name, member in repeated.items():
         setattr(kind, name, member)
-
-
-def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
-    return functools.lru_cache(**parameters)(function)
 
 
 def _lock(reentrant: int) -> Any:

@@ -4,6 +4,7 @@ import io
 import random
 import threading
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -96,6 +97,19 @@ def test_memory_belongs_to_one_player_and_one_run(agent):
     mm.testing.check_agent(agent, "full_asymmetry")
 
 
+def test_each_player_has_its_own_cache():
+    @functools.cache
+    def seen():
+        return []
+
+    def policy(observation):
+        seen().append(observation)
+        return len(seen()) % 2
+
+    assert pulls(mm.from_policy(policy)).tolist() == [[[3, 0, 0], [0, 3, 0]]] * 2
+    assert seen() == []
+
+
 def test_asking_twice_does_not_advance_the_policy():
     agent = mm.from_policy(Counter())(PAYOFFS.rules("symmetric", 9), 0, 0)
     assert [agent.act() for _ in range(4)] == [0] * 4
@@ -130,6 +144,7 @@ RNG = np.random.default_rng(0)
         mm.from_policy(closure_coin(lambda: RNG.spawn(1)[0].random())),
         mm.from_policy(closure_coin(lambda: np.random.random())),  # noqa: NPY002
         mm.from_policy(closure_coin(lambda: random.random())),
+        mm.from_policy(closure_coin(gymnasium.spaces.Box(0, 1, ()).sample)),
         mm.from_policy(SelfCopyingCoin(np.random.default_rng(0))),
         mm.from_policy(Coin(np.random.default_rng(0))),
         mm.from_policy(Coin(np.random.RandomState(0))),
