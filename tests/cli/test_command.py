@@ -209,7 +209,13 @@ def test_a_value_that_is_no_parameter_is_explained(mmab, value):
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("payoff.csv", '\ufeff0,0\r\n"1",0.5\r\n'), ("a.TSV", "0\t0\n1\t.5"), ("a.txt", "0  0\n1 .5")],
+    [
+        ("payoff.csv", '\ufeff0,0\r\n"1",0.5\r\n'),
+        ("a.TSV", "0\t0\n1\t.5"),
+        ("a.txt", "0  0\n1 .5"),
+        ("a.csv", "# payoffs\n0;0;\n;;\n1;0.5; # best\n  \n"),
+        ("a.csv", "0\t0\n1\t.5"),
+    ],
 )
 def test_a_table_may_be_a_text_file(mmab, name, text):
     write(name, text)
@@ -229,7 +235,7 @@ def test_a_table_may_be_a_text_file(mmab, name, text):
     assert (result.pulls.tolist(), result.final_regret[0]) == ([[[1, 1], [6, 1]]], 2.5)
 
 
-@pytest.mark.parametrize("text", ["", "left,right\n0,1", "0,1\n0"])
+@pytest.mark.parametrize("text", ["", "left,right\n0,1", "0,1\n0", "#N/A,0\n0,1", "0,1;0,2"])
 def test_a_text_file_that_is_no_table_is_named(mmab, text):
     write("payoff.csv", text)
     flags = ["-p", "Bernoulli(means=payoff.csv)", "-l", "MUCB", "--horizon", "9"]

@@ -4,7 +4,7 @@ import functools
 import inspect
 import itertools
 import os
-import warnings
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,8 @@ from .schema import Entry, Study
 # A longer value is left out of a default label.
 _SHORT_VALUE = 24
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": None}
+# It takes a space, since a spreadsheet's faulty cell, such as #N/A, is no comment.
+_COMMENT = re.compile(r"(^|\s)#(\s.*|$)")
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ def table_loader(folder: Path) -> Callable[[str], Any]:
     def load(name: str) -> Any:
         try:
             return _read_table(folder / Path(name).expanduser())
-        except (OSError, ValueError, EOFError, UserWarning) as error:
+        except (OSError, ValueError, EOFError) as error:
             raise ValueError(f"cannot read the table {name}: {error}") from None
 
     return load
@@ -115,11 +117,14 @@ def _read_table(path: Path) -> Any:
             return np.lib.format.read_array(file, allow_pickle=False)
     if ending not in _DELIMITERS:
         raise ValueError("give its numbers, or the name of a .npy, .csv, .tsv or .txt file")
-    # NumPy only warns of an empty file.
-    with warnings.catch_warnings(action="error"):
-        return np.loadtxt(
-            path, delimiter=_DELIMITERS[ending], encoding="utf-8-sig", quotechar='"', ndmin=1
-        )
+    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    rows = [row for line in lines if (row := _COMMENT.sub("", line).rstrip(",;\t "))]
+    if not rows:
+        raise ValueError("it holds no numbers")
+    delimiter = _DELIMITERS[ending]
+    if delimiter == ",":
+        delimiter = next((mark for mark in ";,\t" if mark in rows[0].strip()), ",")
+    return np.loadtxt(rows, delimiter=delimiter, comments=None, quotechar='"', ndmin=1)
 
 
 def _target(entry: Entry, find: Callable[[str], Any]) -> tuple[str, Any]:
