@@ -5,7 +5,7 @@ import functools
 import logging
 import math
 from collections.abc import Generator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,13 @@ _MOVES_WORTH_PROCESSES = 300_000
 _MOVES_PER_TASK = 100_000
 
 
+class _Start(NamedTuple):
+    """A simulation's first run, and the digest of its instance and team in the calling process."""
+
+    run: int
+    digest: str
+
+
 def working_memory(job: Job, team: list[Player], workers: int) -> int:
     """Return the bytes that one process needs. `play` starts only as many as there is room for."""
     return _array_bytes(team, 4) + job.first_bandit.model_bytes(job.rules, fresh=True)
@@ -40,8 +47,9 @@ def play(
     is_large = workers > 1 and len(runs) * moves_per_run >= _MOVES_WORTH_PROCESSES
     if is_large and (workers := usable_processes(workers, working_memory(job, first_team, 1))) > 1:
         size = max(1, _MOVES_PER_TASK // (moves_per_run + math.prod(job.first_bandit.pulls_shape)))
+        start = _Start(runs.start, Survey((job.first_bandit, first_team)).digest)
         try:
-            with contextlib.closing(_in_processes(job, runs, size, workers)) as parts:
+            with contextlib.closing(_in_processes(job, runs, size, workers, start)) as parts:
                 for part in parts:
                     yield part
                     reached = part[0].stop
@@ -82,9 +90,11 @@ def _play_runs(job: Job, runs: range, built: list[Player] | None = None) -> Part
     return runs, np.array(regret), np.array(pulls)
 
 
-def _in_processes(job: Job, runs: range, size: int, workers: int) -> Generator[Part, None, None]:
+def _in_processes(
+    job: Job, runs: range, size: int, workers: int, start: _Start
+) -> Generator[Part, None, None]:
     """A part is yielded only once all before it are known to have left nothing behind."""
-    work = functools.partial(_play_parcel, pack((job, job.problem, *job.factories)))
+    work = functools.partial(_play_parcel, pack((job, job.problem, *job.factories)), start)
     waiting: dict[int, Part] = {}
     reached = runs.start
     try:
@@ -101,21 +111,29 @@ def _in_processes(job: Job, runs: range, size: int, workers: int) -> Generator[P
         raise CannotTravel(f"no other process can be started ({error})") from None
 
 
-def _play_parcel(parcel: Parcel, runs: range) -> tuple[Part, Imports]:
-    return host_of("simulate").call(functools.partial(_play_copy, runs), parcel)
+def _play_parcel(parcel: Parcel, start: _Start, runs: range) -> tuple[Part, Imports]:
+    return host_of("simulate").call(functools.partial(_play_copy, start, runs), parcel)
 
 
-def _play_copy(runs: range, sent: tuple[Any, ...]) -> Part:
-    job, before = sent[0], Survey(sent).digest
+def _play_copy(start: _Start, runs: range, sent: tuple[Any, ...]) -> Part:
+    job, before = sent[0], Survey(sent)
     part, drawn = global_generators.watched(lambda: _play_runs(job, runs))
-    if Survey(sent).digest != before:
+    if Survey(sent).digest != before.digest:
         raise CannotTravel("its runs share something that they change")
     if drawn and _start(job, runs, drawn, 0) != _start(job, runs, drawn, 1):
         raise CannotTravel("it draws from a global random generator that its runs share")
+    if runs.start == start.run:
+        # Some things are out of a survey's sight, such as what a cache holds.
+        if not before.complete and (_play_runs(job, runs[:1])[1] != part[1][:1]).any():
+            raise CannotTravel("its runs share something that they change")
+        # Agents that note the time never start alike, so their digest says nothing.
+        one, again = (_start(job, runs[:1], set(), 0)[0] for _ in range(2))
+        if one == again != start.digest:
+            raise CannotTravel("its agents start differently in the workers")
     return part
 
 
-def _start(job: Job, runs: range, generators: set[str], seed: int) -> object:
+def _start(job: Job, runs: range, generators: set[str], seed: int) -> tuple[str, object]:
     """Return how a run begins. That does not depend on `seed` if it seeds `generators` itself."""
     environment_seed, team_seed = (seeds.item() for seeds in run_seeds(job.seed, runs[-1:]))
     with global_generators.seeded(seed):

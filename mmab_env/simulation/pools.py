@@ -64,11 +64,12 @@ def process_pool(workers: int) -> Any:
 
     # The other libraries fall back on OpenMP's setting, so a user who set that has set them all.
     limits = () if "OMP_NUM_THREADS" in os.environ else _THREAD_LIMITS
+    # With one hash seed, all workers go through a set of strings in the same order.
     return loky.ProcessPoolExecutor(
         workers,
         initializer=_start_worker,
         initargs=(os.getpid(),),
-        env={name: os.environ.get(name, "1") for name in limits},
+        env={name: os.environ.get(name, "1") for name in (*limits, "PYTHONHASHSEED")},
     )
 
 

@@ -139,6 +139,36 @@ def test_what_cannot_be_copied_runs_here(choice, before, caplog, monkeypatch):
     assert "This runs in one process" in caplog.text
 
 
+def test_what_a_cache_holds_here_decides():
+    mine = load("arm()", "arm = functools.cache(lambda: ARM)")
+    assert mine.arm() == 0
+    mine.ARM = 1
+    assert simulate(mine.Mine).final_regret.tolist() == [5] * 8
+
+
+def test_a_module_that_is_only_looked_up_is_as_it_is_here():
+    mine = load("getattr(sys.modules.get('helper'), 'ARM', 0)", "import sys")
+    importlib.import_module("helper").ARM = 1
+    assert simulate(mine.Mine).final_regret.tolist() == [0] * 8
+
+
+def test_agents_that_note_the_time_still_spread():
+    mine = load("setattr(self, 'born', time.perf_counter_ns()) or 1", "import time")
+    assert simulate(mine.Mine).final_regret.tolist() == [0] * 8
+    assert runs_started_here() == 1
+
+
+@pytest.mark.parametrize("name", ["MUCB", "Thompson", "recommended"])
+def test_shipped_learners_spread(name, caplog):
+    problem, learner = mm.problems.random_gaussian(), getattr(mmab_agents, name)
+    spread, compiled = (
+        mm.simulate(problem, learner, horizon=30, runs=8, workers=2, compiled=x)
+        for x in (False, True)
+    )
+    assert_same(spread, compiled)
+    assert caplog.text == ""
+
+
 def test_a_patched_shipped_learner_is_obeyed(monkeypatch):
     monkeypatch.setattr(mmab_agents.Greedy, "act", lambda self: 0)
     monkeypatch.setattr(mmab_agents.Greedy, "observe", lambda *_: None)
@@ -146,10 +176,13 @@ def test_a_patched_shipped_learner_is_obeyed(monkeypatch):
     assert result.final_regret.tolist() == [5] * 8
 
 
-def test_runs_that_share_a_counter_see_it_as_in_one_process():
-    mine = load("MADE.append(0) or int(len(MADE) > 6)", "MADE = []")
-    assert simulate(mine.Mine).final_regret.tolist() == [5, 5, 5, 0, 0, 0, 0, 0]
-    assert len(mine.MADE) == 16
+@pytest.mark.parametrize(
+    "before", ["MADE = []\nmade = lambda: MADE", "made = functools.cache(lambda: [])"]
+)
+def test_runs_that_share_a_counter_see_it_as_in_one_process(before):
+    mine = load("made().append(0) or int(len(made()) > 2)", before)
+    assert simulate(mine.Mine).final_regret.tolist() == [5, 0, 0, 0, 0, 0, 0, 0]
+    assert len(mine.made()) == 16
 
 
 @pytest.mark.parametrize(
