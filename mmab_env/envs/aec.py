@@ -5,8 +5,8 @@ from typing import Any
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from ..bandits import Problem
-from .attributes import ShowsGame
 from .parallel import DEFAULT_BANDIT, BanditEnv
+from .shows_game import ShowsGame
 
 
 class BanditAECEnv(ShowsGame, parallel_to_aec_wrapper):  # type: ignore[misc]

@@ -14,7 +14,7 @@ from pettingzoo import ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper
 
 from .actions import checked_action
-from .attributes import ShowsGame
+from .shows_game import ShowsGame
 
 MAX_EQUAL_ACTIONS = 10_000
 

@@ -6,8 +6,8 @@ import gymnasium
 import numpy as np
 
 from ..core.observations import Observation
-from .attributes import ShowsGame
 from .parallel import RENDERING, BanditEnv
+from .shows_game import ShowsGame
 from .streams import GymnasiumSeeding, Streams
 
 # These can be iterated too, but would not give the players' arms in order.
