@@ -38,6 +38,10 @@ FAMILIES = {
     ),
 }
 TWO_VALUED_ONLY = ("KLUCBMC", "TVKLUCB", "MarkovIMED")
+NAMED = (
+    *("climbing", "figure1", "markov_mixed", "non_monotonic", "penalty", "spectrum_sharing"),
+    *("random_bernoulli", "random_gaussian", "random_markov"),
+)
 
 
 def checksum(*arrays):
@@ -93,8 +97,29 @@ def environments():
     return recorded
 
 
+def default_rules():
+    """What named problems and rewards in several units declare, and how `recommended` plays."""
+    means = np.array([[0.2, 0.5], [0.4, 0.8]])
+    problems = {name: getattr(mm.problems, name)() for name in NAMED}
+    for unit in (1e-6, 0.3, 1, 70):
+        problems[f"gaussian {unit}"] = mm.Gaussian(means * unit, 0.3 * unit)
+        problems[f"quiet {unit}"] = mm.Gaussian(means * unit, 0.001 * unit)
+        problems[f"uniform {unit}"] = mm.Uniform(means * unit, 0.1 * unit)
+        problems[f"rare {unit}"] = mm.Categorical([0, unit], np.stack([1 - means, means], -1))
+    recorded = {}
+    for name, problem in problems.items():
+        for setting in mm.SETTINGS:
+            result = mm.simulate(problem, LEARNERS["recommended"], setting, horizon=3000, workers=1)
+            env = mm.parallel_env(problem, setting)
+            env.reset(seed=0)
+            (low, high), noise = env.rules.reward_range, env.rules.noise_scale
+            recorded[f"{name} {setting}"] = f"{checksum(result.pulls)} {low:g} {high:g} {noise:g}"
+    return recorded
+
+
 if __name__ == "__main__":
     everything = {
+        "default rules": default_rules(),
         "environments": environments(),
         "objects": {learner: objects(learner) for learner in LEARNERS},
         "simulations": {learner: simulations(learner) for learner in LEARNERS},

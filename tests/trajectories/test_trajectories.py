@@ -9,6 +9,10 @@ from catalogue import LEARNERS
 RECORDED = json.loads(recording.FILE.read_text())
 
 
+def test_default_rules():
+    assert recording.default_rules() == RECORDED["default rules"]
+
+
 def test_environments():
     assert recording.environments() == RECORDED["environments"]
 
