@@ -36,7 +36,7 @@ def simulate(
 
     A run's instance, noise and team seed depend only on `seed` and the run's number. So learners
     compared under one seed meet the same instances, and `workers` changes nothing but the time
-    taken. Nor does `compiled`, unless a learner's near tie turns on the last bit of a NumPy function.
+    taken. Nor does `compiled`, unless a near tie turns on the last bit of a NumPy function.
 
     Args:
         bandit: A bandit, or a function `rng -> bandit` that is called once per run.

@@ -201,6 +201,26 @@ def test_numpy_gives_the_same_bits(function):
     assert [run(a) for a in lengths] == [function(holder, a, 0) for a in lengths]
 
 
+CLOSURES = [
+    lambda x, a, b: sum(v * a for v in x.values if v != a % 4) + min(v - a for v in x.items),
+    lambda x, a, b: max(i * j % 7 for i in range(a) for j in range(3)) + len(list(x.items)),
+    lambda x, a, b: any(x.rng.random() < 0.2 for _ in range(a)) + x.rng.random(),
+    lambda x, a, b: all(x.rng.random() < 0.9 for _ in range(a)) + x.rng.random(),
+    lambda x, a, b: sorted(x.rng.random() for _ in range(a))[0] + math.prod(i for i in (2, a)),
+    lambda x, a, b: max(range(a), key=lambda arm: arm * a % 5) + min(x.items, key=math.cos),
+    lambda x, a, b: min(range(a), key=lambda arm: (arm % 3, x.rng.random())),
+    lambda x, a, b: max((i for i in range(a) if i % 2 == 0), key=lambda i: x.values[i % 4]),
+    lambda x, a, b: sorted(range(a), key=lambda arm: arm * a % 5)[a // 2],
+    lambda x, a, b: sorted(range(a), key=lambda arm: arm * a % 5, reverse=True)[a // 2],
+]
+
+
+@pytest.mark.parametrize("function", CLOSURES, ids=range(len(CLOSURES)))
+def test_generator_expressions_and_keys_keep_ties_and_stop_early(function):
+    run, holder = compiled(function), Holder(function)
+    assert [run(a) for a in range(1, 60)] == [function(holder, a, 0) for a in range(1, 60)]
+
+
 def agent_that(act, **attributes):
     @mm.jit
     class Mine(mm.Agent):
@@ -231,9 +251,9 @@ def recursive(self):
     ("act", "construct"),
     [
         (lambda self: self.table["a"], "table, which holds a dict"),
-        (lambda self: sum(x for x in (0, 0)), "generator expression"),
+        (lambda self: next(x for x in (0, 0)), "generator expression"),
         (lambda self: int(np.einsum("i->", np.zeros(2))), "einsum"),
-        (lambda self: max(range(2), key=lambda arm: arm + self.t), "lambda"),
+        (lambda self: sum(map(lambda arm: arm * self.t, range(2))), "lambda"),  # noqa: C417
         (lambda self: np.argsort(np.zeros(2))[0], "stable"),
         (lambda self: int(hasattr(self, "x")), "hasattr"),
         (lambda self: random.randrange(2), "global random generator"),
@@ -309,7 +329,9 @@ def draws_late(self):
 
 
 @pytest.mark.parametrize("runs", [1, 5])
-@pytest.mark.parametrize(("act", "make"), [(writes_late, np.zeros), (draws_late, np.random.default_rng)])
+@pytest.mark.parametrize(
+    ("act", "make"), [(writes_late, np.zeros), (draws_late, np.random.default_rng)]
+)
 def test_a_change_to_what_all_teams_share_is_refused(act, make, runs):
     agent = agent_that(act, __init__=init)
     mm.simulate(BANDIT, lambda *given: agent(*given, shared=make(2)), horizon=600, runs=runs)

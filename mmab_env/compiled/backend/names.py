@@ -28,15 +28,6 @@ _REFUSED = (
 _DTYPES = {int: np.int64, float: np.float64, bool: np.bool_}
 
 
-class PlainComprehensions(Rewriter):
-    """Numba would turn `np.array([... for ...])` into a loop that takes only its own iterators."""
-
-    def rewritten(self, statement: Any) -> Any:
-        if isinstance(statement, ir.Assign) and self.evaluated(statement.value) is np.array:
-            statement.value = ir.Global("new_array", arrays.array, self.loc)
-        return statement
-
-
 class Names(Rewriter):
     def rewritten(self, statement: Any) -> Any:
         if isinstance(statement, ir.SetAttr):

@@ -16,10 +16,11 @@ from .. import kinds
 from ..description import Description
 from ..errors import CompileError
 from . import generators, substitutes  # noqa: F401
+from .closures import Closures
 from .failures import explained, refusal
 from .guards import Guards
 from .lowering import Lower
-from .names import Names, PlainComprehensions
+from .names import Names
 from .primitives import ByType
 from .shapes import Findings, Shape
 from .types import FixedList, Instance, kind_of
@@ -209,7 +210,7 @@ class Typed:
 
 
 def _rewriting_pass(rewriter: Any) -> Any:
-    @register_pass(mutates_CFG=False, analysis_only=False)
+    @register_pass(mutates_CFG=True, analysis_only=False)
     class Rewriting(FunctionPass):  # type: ignore[misc]
         _name = f"{__name__}.{rewriter.__name__}"
 
@@ -223,14 +224,14 @@ def _rewriting_pass(rewriter: Any) -> Any:
     return Rewriting
 
 
-_COMPREHENSIONS, _NAMES, _GUARDS = map(_rewriting_pass, (PlainComprehensions, Names, Guards))
+_CLOSURES, _NAMES, _GUARDS = map(_rewriting_pass, (Closures, Names, Guards))
 
 
 def _pipeline(state: Any, checks: bool) -> Any:
     manager, builder = PassManager(numba.__name__), compiler.DefaultPassBuilder
     manager.passes += builder.define_untyped_pipeline(state).passes
     manager.passes += builder.define_typed_pipeline(state).passes
-    manager.add_pass_after(_COMPREHENSIONS, untyped.IRProcessing)
+    manager.add_pass_after(_CLOSURES, untyped.IRProcessing)
     manager.add_pass_after(_NAMES, untyped.InlineClosureLikes)
     if checks:
         manager.add_pass_after(_GUARDS, untyped.LiteralUnroll)
