@@ -138,6 +138,7 @@ DRAWS = [
     lambda x, a, b: x.rng.random() + x.rng.random(3).sum() + x.rng.uniform(-1, 3),
     lambda x, a, b: x.rng.integers(7) + x.rng.integers(1) + x.rng.integers(-3, 2**40) / 2**40,
     lambda x, a, b: x.rng.integers(1, 3, size=(2, 2), endpoint=True)[1, 0],
+    lambda x, a, b: x.rng.integers(0, np.arange(1, 4))[2],
     lambda x, a, b: x.rng.standard_normal() + x.rng.normal(x.values, 2)[3],
     lambda x, a, b: x.rng.beta(0.5, 0.3) + x.rng.beta(1 + x.values, 2 + x.values)[2],
     lambda x, a, b: x.rng.gamma(0.3, 2) + x.rng.gamma(shape=3) + x.rng.exponential(2),

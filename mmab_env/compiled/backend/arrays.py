@@ -141,12 +141,13 @@ def _reduction(reduce: Any) -> Any:
     return reduction
 
 
+@ByType
 def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
-    if a_min is None:
-        return np.minimum(a, a_max)
-    if a_max is None:
-        return np.maximum(a, a_min)
-    return np.minimum(np.maximum(a, a_min), a_max)
+    if a_min == types.none:
+        return lambda a, a_min, a_max: np.minimum(a, a_max)
+    if a_max == types.none:
+        return lambda a, a_min, a_max: np.maximum(a, a_min)
+    return lambda a, a_min, a_max: np.minimum(np.maximum(a, a_min), a_max)
 
 
 # Each stands for both the NumPy function and the array method of its name.

@@ -106,12 +106,11 @@ def _poisson(rng: Any, lam: float, unused: int) -> Any:
     return _numbas(rng).poisson(1.0 * lam)
 
 
-def _integers(
-    rng: Any, low: Any, high: Any = None, size: Any = None, endpoint: bool = False
-) -> Any:
-    if high is None:
-        return _each(_integer, rng, 0, low + endpoint, size)
-    return _each(_integer, rng, low, high + endpoint, size)
+@ByType
+def _integers(rng: Any, low: Any, high: Any = None, size: Any = None, endpoint: Any = False) -> Any:
+    if high == types.none:
+        return lambda rng, low, high, size, endpoint: _each(_integer, rng, 0, low + endpoint, size)
+    return lambda rng, low, high, size, endpoint: _each(_integer, rng, low, high + endpoint, size)
 
 
 @ByType
@@ -126,12 +125,18 @@ def _choice(rng: Any, a: Any, size: Any = None, replace: Any = True, p: Any = No
 def _chosen_places(rng: Any, a: int, size: Any, replace: bool, p: Any) -> Any:
     if not replace:
         raise ValueError("a compiled generator cannot choose with replace=False: use permutation")
-    if p is None:
-        return _each(_integer, rng, 0, a, size)
-    if size is None:
-        return _weighted(rng, p, a)
-    drawn = [_weighted(rng, p, a) for _ in range(np.empty(size).size)]
-    return np.array(drawn).reshape(size)
+    return _places(rng, a, size, p)
+
+
+@ByType
+def _places(rng: Any, count: Any, size: Any, p: Any) -> Any:
+    if p == types.none:
+        return lambda rng, count, size, p: _each(_integer, rng, 0, count, size)
+    if size == types.none:
+        return lambda rng, count, size, p: _weighted(rng, p, count)
+    return lambda rng, count, size, p: np.array(
+        [_weighted(rng, p, count) for _ in range(np.empty(size).size)]
+    ).reshape(size)
 
 
 def _weighted(rng: Any, chances: Any, count: int) -> int:
