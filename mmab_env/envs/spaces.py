@@ -14,14 +14,14 @@ def reward_bounds(problem: Problem, sample: Bandit) -> tuple[float, float]:
     It holds 0, which the first observation shows. A space cannot change at a reset, so it spans
     several instances of a bandit function, and adds a margin unless they declare one range.
     """
-    pays_coins = sample.reward_values == (0, 1) and not sample.range_is_given
-    if not callable(problem) or pays_coins:
+    if not callable(problem):
         return _own_bounds(sample)
     ranges, bounds, declared = set(), [], True
     for seed in range(_SAMPLES):
         bandit = seeded_instance(problem, seed, sample.arms)
         ranges.add(bandit.reward_range)
-        bounds.append(_own_bounds(bandit))
+        # Later instances may share a given range, and yet pay rewards outside it.
+        bounds.append(_own_bounds(bandit, with_tails=bandit.range_is_given))
         # A default range may follow the means, unless it is that of the values that arms pay.
         declared &= bandit.range_is_given or bandit.reward_range == bandit.support
     low, high = min(low for low, _ in bounds), max(high for _, high in bounds)
@@ -47,12 +47,11 @@ def require_observable(bandit: Bandit, bounds: tuple[float, float]) -> None:
         )
 
 
-def _own_bounds(bandit: Bandit) -> tuple[float, float]:
+def _own_bounds(bandit: Bandit, with_tails: bool = False) -> tuple[float, float]:
     """Use what is declared and nothing else, because players can read the space."""
     rules = bandit.rules("symmetric", 1)
     low, high = rules.reward_range
-    if rules.reward_values is not None:
-        low, high = min(low, rules.reward_values[0]), max(high, rules.reward_values[1])
-    elif not rules.bounded:
+    if with_tails or not (rules.bounded or rules.binary):
         low, high = low - _TAIL * rules.noise_scale, high + _TAIL * rules.noise_scale
-    return min(low, 0.0), max(high, 0.0)
+    ends = (low, high, 0.0, *(rules.reward_values or ()))
+    return min(ends), max(ends)

@@ -1,5 +1,7 @@
 """What a bandit declares suits its rewards, and does not give its best mean away."""
 
+import functools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -135,8 +137,36 @@ def test_a_declared_range_and_noise_scale_are_all_that_the_space_shows():
     assert (space.low[-1], space.high[-1]) == (-5 - 12, 5 + 12)
 
 
+@pytest.mark.parametrize("coins", [0.25, 0.5, 0.75])
+def test_a_problem_may_mix_families(coins):
+    def problem(rng):
+        return mm.Bernoulli([0.2, 0.8]) if rng.random() < coins else mm.Gaussian([0.2, 0.8], 0.25)
+
+    # Six standard deviations about [0, 1] are 4 wide, and the margin adds as much on each side.
+    space = public(problem)[1]
+    assert (space.low[-1], space.high[-1]) == (-1.5 - 4, 2.5 + 4)
+    mm.vector_env(problem, num_envs=100).reset(seed=0)
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare"),
+    [
+        (functools.partial(mm.Bernoulli, [0.5]), functools.partial(mm.Gaussian, [0.9], 0.5)),
+        (functools.partial(mm.Uniform, [0.5], 0.25), functools.partial(mm.Uniform, [1], 0.25)),
+    ],
+)
+def test_no_rare_instance_is_refused_if_all_declare_alike(usual, rare):
+    family = usual
+    env = mm.parallel_env(lambda rng: family(reward_range=(0, 1), noise_scale=0.5))
+    family = rare
+    env.reset(seed=0)
+    space = env.observation_space("player_0")
+    assert (space.low[-1], space.high[-1]) == (0 - 3, 1 + 3)
+
+
 def test_an_instance_whose_rewards_would_be_clipped_is_refused():
-    instances = [mm.Gaussian([0.5], 3), mm.Bernoulli([0.5])]
-    env = mm.parallel_env(lambda rng: instances.pop())
+    instance = mm.Bernoulli([0.5])
+    env = mm.parallel_env(lambda rng: instance)
+    instance = mm.Gaussian([0.5], 3)
     with pytest.raises(ValueError, match="outside the observation bounds"):
         env.reset()

@@ -128,8 +128,9 @@ def test_each_reset_draws_a_fresh_instance():
 
 
 def test_instances_must_keep_their_arm_counts():
-    sizes = iter([2, 2, 3])
-    env = started(lambda rng: mm.Bernoulli(np.full((next(sizes), 1), 0.5)))
+    size = 2
+    env = started(lambda rng: mm.Bernoulli(np.full((size, 1), 0.5)))
+    size = 3
     with pytest.raises(ValueError, match="must keep the arm counts"):
         env.reset()
     assert env.bandit.arms == (2, 1)
