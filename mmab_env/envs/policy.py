@@ -68,12 +68,13 @@ class PolicyAgent(PicklesFunctions, Agent):
         super().__init__(rules, player, seed)
         self._observation = self._layout.blank()
         self._policy, self._shared = private_copy(policy, self.private_rng)
-        self._shared_digest = self._shared and Survey(self._shared).digest
+        shared = Survey(self._shared)
+        self._shared_digest = shared.digest
         own, trial = self.private_rng.spawn(2)
-        self._generators = GlobalGenerators(own)
+        self._generators = GlobalGenerators(own, shared.generators)
         if (module := _torch_module(self._policy)) is not None:
             arguments = (self._layout.blank(), None)[: 1 + recurrent]
-            tensors = not _takes_arrays(policy, arguments, trial)
+            tensors = not _takes_arrays(policy, arguments, trial, shared)
             self._policy = _Inference(self._policy, module, tensors)
         self._calls = 0
         self._recurrent, self._probabilities = recurrent, probabilities
@@ -161,11 +162,13 @@ def _torch_module(policy: Any) -> Any:
     return owner if torch is not None and isinstance(owner, torch.nn.Module) else None
 
 
-def _takes_arrays(policy: Any, arguments: tuple[Any, ...], rng: np.random.Generator) -> bool:
+def _takes_arrays(
+    policy: Any, arguments: tuple[Any, ...], rng: np.random.Generator, shared: Survey
+) -> bool:
     """Try a spare copy of a module, which may convert its input by itself."""
     spare, _ = private_copy(policy, rng)
     try:
-        with GlobalGenerators(rng):
+        with GlobalGenerators(rng, shared.generators):
             spare(*arguments)
     except Exception:
         # If tensors do not suit it either, its first real call reports that.

@@ -3,6 +3,7 @@ import functools
 import io
 import random
 import threading
+from random import uniform
 
 import gymnasium
 import numpy as np
@@ -128,6 +129,11 @@ class SelfCopyingCoin(Coin):
         return Coin(copy.deepcopy(self.rng, memo))
 
 
+class ImportedCoin:
+    def __call__(self, observation):
+        return int(uniform(0, 1) < 0.25)
+
+
 def closure_coin(draw):
     return lambda observation: int(draw() < 0.25)
 
@@ -149,6 +155,7 @@ RNG = np.random.default_rng(0)
         mm.from_policy(Coin(np.random.default_rng(0))),
         mm.from_policy(Coin(np.random.RandomState(0))),
         mm.from_policy(Coin(random.Random(0))),
+        mm.from_policy(ImportedCoin()),
         mm.from_policy(lambda _: [0.75, 0.25], probabilities=True),
     ],
 )
@@ -175,6 +182,7 @@ def test_the_callers_generators_are_left_alone():
         return draws()
 
     assert after(mm.from_policy(lambda _: int(sum(draws()) > 1))) == after(mm.from_policy(min))
+    assert after(mm.from_policy(ImportedCoin()))[1] == random.Random(1).random()
 
 
 def test_handles_that_cannot_be_copied_are_shared():
