@@ -34,8 +34,8 @@ def as_integers(rows: Any) -> NDArray[Any]:
         # NumPy reads neither tensors that track gradients, nor entries of different shapes.
         table = None
     if table is not None:
-        if table.ndim == 3 and table.shape[2] == 1:
-            table = table[..., 0]
+        if set(table.shape[2:]) == {1}:
+            table = table.reshape(table.shape[:2])
         if table.dtype.kind in "iu" or table.ndim != 2:
             return table
         if table.dtype.kind in "bf":

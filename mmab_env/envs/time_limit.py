@@ -1,14 +1,16 @@
 """Makes `gymnasium.make(..., max_episode_steps=n)` the length of an episode."""
 
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 from gymnasium.utils import RecordConstructorArgs
 
 from .gym_base import GymView
+from .parallel import BanditEnv
+from .shows_game import ShowsGame
 
 
-class FollowTimeLimit(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+class FollowTimeLimit(ShowsGame, gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """`make` tells the limit only to its own wrapper, so this one hands it down.
 
     If `max_cycles` was given too, the lesser of the two is the horizon.
@@ -17,6 +19,9 @@ class FollowTimeLimit(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorAr
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
         RecordConstructorArgs.__init__(self)
         super().__init__(env)
-        base, spec = env.unwrapped, env.spec
-        if isinstance(base, GymView) and spec and (limit := spec.max_episode_steps):
-            base.max_cycles = min(limit, spec.kwargs.get("max_cycles", limit))
+        if (spec := env.spec) and (limit := spec.max_episode_steps):
+            self.max_cycles = min(limit, spec.kwargs.get("max_cycles", limit))
+
+    @property
+    def game(self) -> BanditEnv:
+        return cast(GymView, self.unwrapped).game

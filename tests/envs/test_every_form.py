@@ -22,6 +22,7 @@ FORMS = {
     "gym": mm.gym_env,
     "flat": lambda bandit: mm.gym_env(bandit, flat_actions=True),
     "gymma": lambda bandit: gymnasium.make("mmab/gymma_symmetric-v0", bandit=bandit).unwrapped,
+    "made": lambda bandit: gymnasium.make("mmab/centralised-v0", bandit=bandit),
     "vector": mm.vector_env,
 }
 every_form = pytest.mark.parametrize("form", FORMS)
@@ -64,6 +65,7 @@ def fresh(rng):
         np.float32(1),
         np.array(1),
         np.array([1]),
+        np.array([[1]]),
         Decimal(1),
         Fraction(1),
     ],
