@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from types import FrameType
 from typing import Any
+from urllib.parse import urlsplit
 
 from ...core.files import checksum
 from ...core.origins import OUR_PACKAGES, is_installed, is_users, package_of
@@ -23,9 +24,15 @@ class _Log:
         self.modules = modules
         self.read: Files = {}
         self.written: set[str] = set()
+        self.earlier_threads = threading.enumerate()
 
     def note(self, name: Any, is_written: bool, frame: FrameType | None) -> None:
-        path = Path(os.fsdecode(name)).absolute()
+        # SQLite takes a URI too, as in "file:table.db?mode=ro".
+        if (name := os.fsdecode(name)).startswith("file:"):
+            from urllib.request import url2pathname
+
+            name = url2pathname(urlsplit(name).path)
+        path = Path(name).absolute()
         if path.parent.name == "__pycache__":
             path = Path(importlib.util.source_from_cache(str(path)))
         if str(path).startswith(_SYSTEM) or is_installed(str(path)) or not self._is_users(frame):
@@ -46,7 +53,8 @@ class _Log:
             if module in self.modules or ("__file__" in frame.f_globals and is_users(module)):
                 return True
             frame = frame.f_back
-        return False
+        # A thread that was started for a library's function has no other caller.
+        return threading.current_thread() not in self.earlier_threads
 
 
 _logs: list[_Log] = []

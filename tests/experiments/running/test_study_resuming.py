@@ -1,8 +1,10 @@
 """Stored runs count only if running again would give them, and an unchanged study resumes."""
 
+import contextlib
 import functools
 import json
 import shutil
+import sqlite3
 import sys
 import textwrap
 from pathlib import Path
@@ -58,6 +60,9 @@ def put_arm(arm):
     write("arm.csv", str(arm))
     write("helper.py", f"ARM = {arm}")
     write("loader.py", "import json\nARM = json.load(open('arm.csv'))")
+    Path("arm.db").unlink(missing_ok=True)
+    with contextlib.closing(sqlite3.connect("arm.db")) as database:
+        database.execute(f"pragma user_version = {arm}")
 
 
 def raw_files():
@@ -69,6 +74,14 @@ SOURCES = {
     "beside the module": ("np.load(Path(__file__).parent / ('policy' + '.NPY'.lower()))", ""),
     "named by a parameter": ("np.loadtxt(source)", ""),
     "cached": ("load(source)", CACHED),
+    "in a thread": (
+        "ThreadPoolExecutor(1).submit(np.loadtxt, source).result()",
+        "from concurrent.futures import ThreadPoolExecutor",
+    ),
+    "named by a URI": (
+        "sqlite3.connect('file:arm.db?mode=ro', uri=True).execute(QUERY).fetchone()[0]",
+        "QUERY = 'pragma user_version'",
+    ),
     "read at import": ("ARM", "ARM = json.load(open('arm.csv'))"),
     "named module": ("importlib.import_module('helper').ARM", ""),
     "computed module": ("importlib.import_module('HELPER'.lower()).ARM", ""),
