@@ -6,6 +6,7 @@ worker then checks that its copy has the original's digest. What cannot be copie
 """
 
 import contextlib
+import decimal
 import functools
 import io
 import marshal
@@ -49,6 +50,14 @@ class CannotTravel(Exception):
     """Only the calling process can run this as it is. The message says why."""
 
 
+class _Arithmetic(NamedTuple):
+    """A process's own settings that decide what arithmetic gives."""
+
+    numpy: tuple[tuple[str, Any], ...]
+    decimals: bytes
+    torch: str
+
+
 class Parcel(NamedTuple):
     """`modules` names the modules that its code is from, other than ours and libraries'."""
 
@@ -56,7 +65,7 @@ class Parcel(NamedTuple):
     digest: str
     modules: frozenset[str]
     sender: tuple[str, int]
-    settings: tuple[tuple[tuple[str, Any], ...], str]
+    arithmetic: _Arithmetic
 
 
 class _Excerpt(ModuleType):
@@ -105,7 +114,10 @@ def pack(value: Any) -> Parcel:
         except Exception as error:
             raise CannotTravel(f"it cannot be copied to another process ({error})") from None
     modules = frozenset(survey.modules)
-    return Parcel(file.getvalue(), _digest(survey), modules, (_START, os.getpid()), _settings())
+    here = _Arithmetic(
+        tuple(np.geterr().items()), pickle.dumps(decimal.getcontext()), _torch_type()
+    )
+    return Parcel(file.getvalue(), _digest(survey), modules, (_START, os.getpid()), here)
 
 
 class Host:
@@ -120,8 +132,9 @@ class Host:
         if parcel.modules and parcel.sender == (_START, os.getpid()):
             # Unpacking would overwrite the classes that were packed.
             raise CannotTravel("the workers are threads of this process")
+        errors, decimals, _ = parcel.arithmetic
         try:
-            with np.errstate(**dict(parcel.settings[0])):
+            with np.errstate(**dict(errors)), decimal.localcontext(pickle.loads(decimals)):
                 if not parcel.modules:
                     return work(self._unpack(parcel)[0]), {}
                 with USERS_CODE, self._own_modules():
@@ -135,7 +148,7 @@ class Host:
         value, sent = self._unpack(parcel)
         with _modules_replaced(sent):
             outcome = work(value)
-        if "torch" in sys.modules and _settings() != parcel.settings:
+        if "torch" in sys.modules and _torch_type() != parcel.arithmetic.torch:
             raise CannotTravel("PyTorch's default type differs in the workers")
         for name, module in sent.items():
             if missed := vars(module).get("__missed__"):
@@ -199,10 +212,9 @@ def _digest(survey: Survey) -> str:
     return text_digest(survey.digest, [_shipped_surveys[learner].digest for learner in shipped])
 
 
-def _settings() -> tuple[tuple[tuple[str, Any], ...], str]:
-    """Return the process's own settings that decide what arithmetic gives."""
+def _torch_type() -> str:
     torch = sys.modules.get("torch")
-    return tuple(np.geterr().items()), str(torch.get_default_dtype()) if torch else "torch.float32"
+    return str(torch.get_default_dtype()) if torch else "torch.float32"
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

@@ -1,5 +1,6 @@
 """Where a simulation runs changes neither its result nor whether it works."""
 
+import decimal
 import importlib
 import multiprocessing
 import os
@@ -137,6 +138,15 @@ def test_what_cannot_be_copied_runs_here(choice, before, caplog, monkeypatch):
     mine.ARM = importlib.import_module("helper").ARM = 1
     assert simulate(mine.Mine).final_regret.tolist() == [0] * 8
     assert "This runs in one process" in caplog.text
+
+
+def test_workers_round_decimals_as_this_process_does():
+    # To two digits, 1 + 0.001 is 1.
+    act = "    def act(self): return int(1 + Decimal('0.001') == 1)"
+    mine = load("0", "from decimal import Decimal", act)
+    with decimal.localcontext(prec=2):
+        assert simulate(mine.Mine).final_regret.tolist() == [0] * 8
+    assert runs_started_here() == 1
 
 
 def test_what_a_cache_holds_here_decides():
