@@ -106,7 +106,7 @@ class Fixed(Kind):
 
 @dataclass(frozen=True)
 class Growing(Kind):
-    """Any other list of numbers: its owner, and the data and length that it starts from."""
+    """Any other list of numbers or Nones: its owner, and its starting data and length."""
 
     item: Kind
     words = 3
@@ -184,8 +184,9 @@ def merged(one: Kind, other: Kind) -> Kind:
         case Fixed(), Fixed() if one.inline == other.inline:
             item = merged(one.item, other.item)
             return wrapped(Fixed, item, one.inline, one.readonly or other.readonly)
-        case ((Fixed(Number() as a) | Growing(a)), (Fixed(Number() as b) | Growing(b))):
-            return Growing(merged(a, b))
+        case ((Fixed(a) | Growing(a)), (Fixed(b) | Growing(b))):
+            if isinstance(getattr(item := merged(a, b), "inner", item), Number):
+                return Growing(item)
     return Unsupported(f"both {worded(one)} and {worded(other)}")
 
 

@@ -19,6 +19,7 @@ from .lineup import Batch, Lineup, Lineups, new_game
 from .recorders import RegretAndPulls
 
 _NUDGED_COPIES = 24
+_ROUNDING = 64 * np.finfo(np.float64).eps
 
 
 def rehearse(
@@ -113,17 +114,13 @@ def _rounding_explains(agent: Any, history: list[tuple[Any, float]], arm: int) -
 
 def _nudged(value: Any, rng: np.random.Generator, seen: set[int]) -> Any:
     """Whole numbers are left alone, since no rounding has touched them."""
-    if isinstance(value, float | np.floating):
-        return (
-            value
-            if value % 1 == 0
-            else value * (1 + rng.uniform(-64, 64) * np.spacing(type(value)(1)))
-        )
+    if isinstance(value, float):
+        return value if value % 1 == 0 else value * (1 + rng.uniform(-_ROUNDING, _ROUNDING))
     if id(value) in seen or isinstance(value, Rules | type):
         return value
     seen.add(id(value))
-    if isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.flags.writeable:
-        factors = 1 + rng.uniform(-64, 64, value.shape) * np.finfo(value.dtype).eps
+    if isinstance(value, np.ndarray) and value.dtype == np.float64 and value.flags.writeable:
+        factors = 1 + rng.uniform(-_ROUNDING, _ROUNDING, value.shape)
         value *= np.where(value == np.round(value), 1, factors)
     elif isinstance(value, list):
         value[:] = [_nudged(item, rng, seen) for item in value]

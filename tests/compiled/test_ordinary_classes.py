@@ -249,9 +249,36 @@ def test_it_plays_as_it_does_interpreted(agent, assert_same):
     assert_same(agent)
 
 
+@mm.jit
+class Counter(mm.Agent):
+    """Uses what it sees as the list that it is, with or without Nones."""
+
+    def __init__(self, rules, player, seed):
+        super().__init__(rules, player, seed)
+        self.values, self.before, self.score = np.zeros(rules.arms), None, 0
+
+    def value(self, arm):
+        return (self.score + arm * self.private_rng.integers(3)) % 5
+
+    def act(self):
+        self.arm = max(range(self.rules.arms[self.player]), key=self.value)
+        return self.arm
+
+    def observe(self, observation, reward):
+        seen = self.seen_actions(observation)
+        self.score += seen.count(self.arm) + 2 * (0 in seen[1:])
+        if self.before is not None and tuple(seen) == tuple(self.before):
+            self.score += 1
+        if None not in seen:
+            self.values[tuple(seen)] += reward
+            self.score += int(self.values.max())
+        self.before = seen
+
+
+@pytest.mark.parametrize("agent", [Watcher, Counter])
 @pytest.mark.parametrize("setting", ["reward_asymmetry", "full_asymmetry"])
-def test_observations(setting, assert_same):
-    assert_same(Watcher, setting)
+def test_observations(agent, setting, assert_same):
+    assert_same(agent, setting)
 
 
 def test_state_whose_size_differs_by_player(assert_same):

@@ -89,6 +89,13 @@ def late(x, a, b):
         (lambda x, a, b: x.small[0] + x.small[1], 0, 0, OverflowError),
         (lambda x, a, b: x.rng.beta(a, b), 0, 1, ValueError),
         (lambda x, a, b: x.rng.integers(a), 0, 0, ValueError),
+        (lambda x, a, b: x.rng.binomial(a / 2, 0.5), 5, 0, ValueError),
+        (lambda x, a, b: x.rng.normal(x.values, 1, a)[0], 3, 0, ValueError),
+        (lambda x, a, b: x.values.sum(axis=a), 1, 0, IndexError),
+        (lambda x, a, b: x.values[[0, a]].sum(), 4, 0, IndexError),
+        (lambda x, a, b: x.grid[np.ones((a, b)) > 0].sum(), 3, 2, IndexError),
+        (lambda x, a, b: x.values[:a].max(), 0, 0, ValueError),
+        (lambda x, a, b: len(range(a / 2)), 5, 0, TypeError),
         (adds_in_place, 2, 0, ValueError),
         (overfills, 321, 0, OverflowError),
         (unbound, 0, 0, UnboundLocalError),
@@ -147,6 +154,9 @@ DRAWS = [
     lambda x, a, b: x.rng.choice(5) + x.rng.choice(x.items) + x.rng.choice(4, p=x.values / 6),
     lambda x, a, b: x.rng.permutation(5)[1] + x.rng.permutation(x.values)[2],
     lambda x, a, b: x.rng.choice(4, 3, p=x.values / 6)[2] + x.rng.choice(x.values, size=2)[1],
+    lambda x, a, b: x.rng.choice(9, 4, replace=False) @ x.values + x.rng.gumbel(size=2)[1],
+    lambda x, a, b: x.rng.beta(0.001, 0.002) + x.rng.beta(1, 1) + x.rng.beta(1e-200, 2e-200),
+    lambda x, a, b: x.rng.normal(x.grid.T[:, :1], x.values[1:3]).ravel() @ np.arange(6),
 ]
 
 
@@ -177,7 +187,29 @@ def compares_with_none(x, a, b):
     return result
 
 
+def masks_a_table(x, a, b):
+    table = x.rng.random((3, 4))
+    with np.errstate(divide="ignore"):
+        table[table < 0.3] = np.log(table[table < 0.3].size * np.ones(1))[0]
+    table[table > 0.5] += 1
+    return table.sum()
+
+
+def empties(x, a, b):
+    x.items = [item for item in x.items if item > 0.2]
+    if a % 7 == 0:
+        x.items = []
+    x.items.append(x.rng.random())
+    return len(x.items) + next(iter(reversed(x.items)))
+
+
 NUMPY = [
+    masks_a_table,
+    empties,
+    lambda x, a, b: (np.array([0.1, 0.5], np.float32) > 0.1).sum() + (np.float32(a / 10) == a / 10),
+    lambda x, a, b: abs(x.values - a)[[1, 3]].sum() + np.concatenate([x.values, x.grid[0]])[a % 7],
+    lambda x, a, b: np.isnan(np.array([1, np.nan, 2]).max()) + np.min(x.rng.random(a)),
+    lambda x, a, b: math.isclose(a, 7.0001, rel_tol=1e-4) + 2 * math.isclose(a, math.inf),
     lambda x, a, b: x.rng.random(a).sum() - np.mean(x.rng.random(a)[::2]) + np.sum(x.items),
     lambda x, a, b: x.rng.random((3, a)).sum(axis=1)[2] + x.rng.random((a, 3)).mean(0)[1],
     lambda x, a, b: x.rng.random(a + 1).std(ddof=1) + np.var(x.rng.random((2, a)), axis=-1)[1],
@@ -244,8 +276,23 @@ def cuts_down(self):
     return values.index(max(values))
 
 
+def counts_numpy_bools(self):
+    found = False
+    for entry in np.ones(2):
+        found += entry > 0
+    return found - 1
+
+
+def takes_other_items(self):
+    self.floats = self.integers
+    return int(self.floats[0])
+
+
 def recursive(self):
     return self.act() if self.t < 0 else 0
+
+
+LINES_INTO = {cuts_down: 2, recursive: 1, counts_numpy_bools: 3, takes_other_items: 1}
 
 
 @pytest.mark.parametrize(
@@ -254,7 +301,7 @@ def recursive(self):
         (lambda self: self.table["a"], "table, which holds a dict"),
         (lambda self: next(x for x in (0, 0)), "generator expression"),
         (lambda self: int(np.einsum("i->", np.zeros(2))), "einsum"),
-        (lambda self: sum(map(lambda arm: arm * self.t, range(2))), "lambda"),  # noqa: C417
+        (lambda self: sum(map(lambda arm: arm * self.t % 2, range(2))), "lambda"),  # noqa: C417
         (lambda self: np.argsort(np.zeros(2))[0], "stable"),
         (lambda self: int(hasattr(self, "x")), "hasattr"),
         (lambda self: random.randrange(2), "global random generator"),
@@ -263,15 +310,21 @@ def recursive(self):
         (lambda self: int(np.zeros(2).flat[self.t % 2]), "flat"),
         (lambda self: int(((np.ones(2) > 0) + (np.ones(2) > 0))[0] * 1.0), "masks"),
         (lambda self: int(round(0.25 * (self.t % 2), 1)), "round"),
+        (lambda self: int(np.partition(np.zeros(3), 1)[0]), "partition"),
+        (lambda self: int(np.add(np.ones(1), -1, np.ones(1))[0]), "no output array"),
+        (lambda self: (np.arange(2) ** (self.t + 1))[0], "negative powers"),
+        (lambda self: int(np.exp(np.ones(2) > 1)[0]), "16 bits"),
+        (counts_numpy_bools, "two bools"),
+        (takes_other_items, "other items"),
         (cuts_down, "start it from 0.0"),
         (recursive, "recurse"),
     ],
 )
 def test_code_that_cannot_compile_is_named_in_a_few_lines(act, construct):
     with pytest.raises(CompileError, match=construct) as raised:
-        mm.simulate(BANDIT, agent_that(act, table={"a": 0}), horizon=10)
+        mm.simulate(BANDIT, agent_that(act, table={"a": 0}, __init__=init), horizon=10)
     lines = str(raised.value).splitlines()
-    line = act.__code__.co_firstlineno + {cuts_down: 2, recursive: 1}.get(act, 0)
+    line = act.__code__.co_firstlineno + LINES_INTO.get(act, 0)
     assert len(lines) == 4
     assert f'"{__file__}", line {line}' in lines[1]
 
@@ -318,6 +371,7 @@ def test_a_difference_in_the_last_bit_is_let_pass():
 def init(self, rules, player, seed, shared=None):
     mm.Agent.__init__(self, rules, player, seed)
     self.share, self.board = 0.1 * 3, np.zeros(2) if shared is None else shared
+    self.integers, self.floats = [0], [0.0]
 
 
 def writes_late(self):

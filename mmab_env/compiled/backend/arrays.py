@@ -1,18 +1,19 @@
 """NumPy functions and array methods that Numba lacks, limits, or rounds in another way."""
 
+import operator
 from typing import Any
 
 import numpy as np
 from numba.core import types
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
+from .failures import refusal
 from .primitives import ByType, known, tabulate
 from .types import FixedList
 
 # Numba alone compiles these, or they would be replaced by this module's functions again.
 _array = register_jitable(lambda values: np.array(values))
-_greatest = register_jitable(lambda line, in_order, ddof: line.max())
-_least = register_jitable(lambda line, in_order, ddof: line.min())
+_matmul = register_jitable(lambda a, b: a @ b)
 _any = register_jitable(lambda line, in_order, ddof: line.any())
 _all = register_jitable(lambda line, in_order, ddof: line.all())
 _product = register_jitable(lambda line, in_order, ddof: line.prod())
@@ -20,9 +21,9 @@ _product = register_jitable(lambda line, in_order, ddof: line.prod())
 
 @ByType
 def as_array(values: Any) -> Any:
-    if isinstance(values, FixedList):
-        return lambda values: _array([value for value in values])  # noqa: C416
-    if isinstance(values, types.List | types.BaseTuple):
+    if isinstance(values, FixedList | types.List):
+        return lambda values: _array([known(value) for value in values])
+    if isinstance(values, types.BaseTuple):
         return lambda values: _array(known(values))
     return lambda values: known(values)
 
@@ -84,6 +85,27 @@ def _eightfold_sum(line: Any, start: int, end: int) -> float:
     return total
 
 
+def _greatest(line: Any, in_order: bool, ddof: int) -> Any:
+    return line[_first_extreme(line, True)]
+
+
+def _least(line: Any, in_order: bool, ddof: int) -> Any:
+    return line[_first_extreme(line, False)]
+
+
+def _first_extreme(line: Any, greatest: bool) -> int:
+    """A NaN counts as the extreme. Numba's own `max` takes half a second to compile."""
+    if len(line) == 0:
+        raise ValueError("an empty array has no greatest or least entry")
+    found, extreme = 0, line[0]
+    for place, value in enumerate(line):
+        if value != value:
+            return place
+        if value > extreme if greatest else value < extreme:
+            found, extreme = place, value
+    return found
+
+
 def _mean(line: Any, in_order: bool, ddof: int) -> Any:
     return _sum(line, in_order, 0) / len(line) if len(line) else np.nan
 
@@ -104,10 +126,14 @@ def _reduced(reduce: Any, values: Any, axis: Any, ddof: Any, keepdims: Any) -> A
         return lambda reduce, values, axis, ddof, keepdims: _along(
             reduce, values, axis, ddof
         ).reshape(tabulate(_kept_length, values.shape, values.shape, axis))
+    if isinstance(axis, types.BaseTuple):
+        raise refusal("compiled code reduces along one axis at a time")
     if axis != types.none and values.ndim > 1:
         return lambda reduce, values, axis, ddof, keepdims: _along(
             reduce, values, axis, ddof
         ).reshape(tabulate(_other_length, values.shape[1:], values.shape, axis))
+    if axis != types.none:
+        return lambda reduce, values, axis, ddof, keepdims: _along(reduce, values, axis, ddof)[0]
     if values.ndim > 1:
         return lambda reduce, values, axis, ddof, keepdims: reduce(values.ravel(), False, ddof)
     return lambda reduce, values, axis, ddof, keepdims: reduce(values, False, ddof)
@@ -150,6 +176,41 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
     return lambda a, a_min, a_max: np.minimum(np.maximum(a, a_min), a_max)
 
 
+@ByType
+def matmul(a: Any, b: Any) -> Any:
+    if all(getattr(x, "dtype", None) == types.float64 for x in (a, b)):
+        return lambda a, b: _matmul(as_array(a), as_array(b))
+    if types.float64 in (getattr(x, "dtype", None) for x in (a, b)):
+        return lambda a, b: _matmul(as_array(a).astype(np.float64), as_array(b).astype(np.float64))
+    raise refusal("compiled code multiplies matrices only if one holds floats")
+
+
+@overload(abs, strict=False)
+def _absolute(x: Any) -> Any:
+    return (lambda x: np.abs(x)) if isinstance(x, types.Array) else None
+
+
+def _are_flags(index: Any) -> bool:
+    return isinstance(index, types.List) and index.dtype == types.boolean
+
+
+# `primitives.index_into` turns a mask with several axes, which Numba cannot use, into such a list.
+@overload(operator.getitem, strict=False)
+def _get_masked(values: Any, flags: Any) -> Any:
+    if isinstance(values, types.Array) and _are_flags(flags):
+        return lambda values, flags: values.ravel()[np.array(flags)]
+    return None
+
+
+@overload(operator.setitem, strict=False)
+def _set_masked(values: Any, flags: Any, value: Any) -> Any:
+    def assign(values: Any, flags: Any, value: Any) -> None:
+        values.reshape(-1)[np.array(flags)] = value
+
+    is_writable = isinstance(values, types.Array) and values.mutable
+    return assign if is_writable and _are_flags(flags) else None
+
+
 # Each stands for both the NumPy function and the array method of its name.
 METHODS = {
     "sum": _reduction(_sum),
@@ -167,4 +228,7 @@ METHODS = {
 # NumPy takes a list for the first argument of these, and Numba does not.
 TAKE_LISTS = (
     *(np.argmax, np.argmin, np.argsort, np.asarray, np.cumsum, np.flatnonzero, np.median, np.sort),
+    *(np.abs, np.exp, np.log, np.maximum, np.minimum, np.sqrt),
 )
+# It takes a list of arrays for these, and Numba a tuple.
+TAKE_TUPLES = (np.concatenate, np.stack, np.hstack, np.vstack)

@@ -3,6 +3,7 @@
 Numba's own versions take no arrays as parameters, check none, and include no `choice`.
 """
 
+import math
 from typing import Any
 
 import numba
@@ -53,10 +54,31 @@ def _each(draw: Any, rng: Any, one: Any, other: Any, size: Any) -> Any:
 
 
 def _fill(draw: Any, rng: Any, one: Any, other: Any, size: Any) -> Any:
-    zeros = np.zeros(size, np.int64)
-    ones, others = (zeros + as_array(one)).ravel(), (zeros + as_array(other)).ravel()
-    drawn = [draw(rng, ones[place], others[place]) for place in range(len(ones))]
-    return np.array(drawn).reshape(zeros.shape)
+    ones, others, shape = as_array(one), as_array(other), np.empty(size).shape
+    # This draw is never made. It gives the array its dtype.
+    example = draw(rng, _entry(ones, shape, 0), _entry(others, shape, 0)) if shape[0] < 0 else 0
+    drawn = np.full(shape, example)
+    for place in range(drawn.size):
+        drawn.flat[place] = draw(rng, _entry(ones, shape, place), _entry(others, shape, place))
+    return drawn
+
+
+@ByType
+def _entry(values: Any, shape: Any, place: Any) -> Any:
+    """Return an entry of `values` as broadcast to `shape`. NumPy's own way compiles slowly."""
+    if isinstance(values, types.Array):
+        return _broadcast_entry
+    return lambda values, shape, place: values
+
+
+def _broadcast_entry(values: Any, shape: Any, place: int) -> Any:
+    offset, step = 0, 1
+    for axis in range(1, values.ndim + 1):
+        length = values.shape[-axis]
+        _require(axis <= len(shape) and (length == 1 or length == shape[-axis]))
+        place, digit = divmod(place, shape[-axis])
+        offset, step = offset + step * digit * (length > 1), step * length
+    return values.flat[offset]
 
 
 def _require(holds: Any) -> None:
@@ -93,12 +115,33 @@ def _gamma(rng: Any, shape: float, scale: float) -> Any:
 
 def _beta(rng: Any, a: float, b: float) -> Any:
     _require(a > 0 and b > 0)
-    return _numbas(rng).beta(1.0 * a, 1.0 * b)
+    if a > 1 or b > 1:
+        first = _gamma(rng, a, 1.0)
+        return first / (first + _gamma(rng, b, 1.0))
+    if max(a, b) < 3e-103:
+        return 1.0 * ((a + b) * _numbas(rng).random() < a)
+    # Jöhnk's method. Numba's leaves NumPy's stream once a power underflows.
+    while True:
+        u, v = _numbas(rng).random(), _numbas(rng).random()
+        x, y = u ** (1 / a), v ** (1 / b)
+        if x + y <= 1 and u + v > 0:
+            if x > 0 and y > 0:
+                return x / (x + y)
+            log_odds = math.log(u) / a - math.log(v) / b
+            return math.exp(min(log_odds, 0.0) - math.log1p(math.exp(-abs(log_odds))))
 
 
 def _binomial(rng: Any, n: int, p: float) -> Any:
-    _require(n >= 0 and 0 <= p <= 1)
+    _require(n >= 0 and n == int(n) and 0 <= p <= 1)
     return np.int64(_numbas(rng).binomial(n, 1.0 * p))
+
+
+def _gumbel(rng: Any, loc: float, scale: float) -> Any:
+    _require(not scale < 0)
+    while True:
+        complement = 1 - _numbas(rng).random()
+        if complement < 1:
+            return loc - scale * math.log(-math.log(complement))
 
 
 def _poisson(rng: Any, lam: float, unused: int) -> Any:
@@ -116,27 +159,56 @@ def _integers(rng: Any, low: Any, high: Any = None, size: Any = None, endpoint: 
 @ByType
 def _choice(rng: Any, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
     if isinstance(a, types.Integer):
-        return _chosen_places
+        return lambda rng, a, size, replace, p: _chosen_places(rng, a, size, replace, p)
     return lambda rng, a, size, replace, p: as_array(a)[
         _chosen_places(rng, len(a), size, replace, p)
     ]
 
 
-def _chosen_places(rng: Any, a: int, size: Any, replace: bool, p: Any) -> Any:
+@ByType
+def _chosen_places(rng: Any, a: Any, size: Any, replace: Any, p: Any) -> Any:
+    if size != types.none:
+        return _several_even if p == types.none else _several_weighted
+    if p == types.none:
+        return lambda rng, a, size, replace, p: _integer(rng, 0, a)
+    return lambda rng, a, size, replace, p: _weighted(rng, p, a)
+
+
+def _several_even(rng: Any, a: int, size: Any, replace: bool, p: None) -> Any:
+    drawn = np.empty(size, np.int64)
+    flat = drawn.reshape(-1)
+    if not replace and a > 10_000:
+        raise ValueError("compiled code chooses without replacement among at most 10,000")
+    _require(replace or len(flat) <= a)
+    for place in range(len(flat)):
+        # Without replacement this is Floyd's method, and then a shuffle.
+        top = a - 1 if replace else a - len(flat) + place
+        flat[place] = _integer(rng, 0, top + 1)
+        for earlier in range(0 if replace else place):
+            if flat[earlier] == flat[place]:
+                flat[place] = top
+    for last in range(0 if replace else len(flat) - 1, 0, -1):
+        other = _integer(rng, 0, last + 1)
+        flat[last], flat[other] = flat[other], flat[last]
+    return drawn
+
+
+def _several_weighted(rng: Any, a: int, size: Any, replace: bool, p: Any) -> Any:
     if not replace:
-        raise ValueError("a compiled generator cannot choose with replace=False: use permutation")
-    return _places(rng, a, size, p)
+        raise ValueError("a compiled generator cannot choose with both p and replace=False")
+    drawn = np.empty(size, np.int64)
+    flat = drawn.reshape(-1)
+    for place in range(len(flat)):
+        flat[place] = _weighted(rng, p, a)
+    return drawn
 
 
 @ByType
-def _places(rng: Any, count: Any, size: Any, p: Any) -> Any:
-    if p == types.none:
-        return lambda rng, count, size, p: _each(_integer, rng, 0, count, size)
-    if size == types.none:
-        return lambda rng, count, size, p: _weighted(rng, p, count)
-    return lambda rng, count, size, p: np.array(
-        [_weighted(rng, p, count) for _ in range(np.empty(size).size)]
-    ).reshape(size)
+def _tolerance(chances: Any) -> Any:
+    """The root of the chances' own precision."""
+    return (
+        (lambda chances: 2**-11.5) if chances.dtype == types.float32 else lambda chances: 2**-26.0
+    )
 
 
 def _weighted(rng: Any, chances: Any, count: int) -> int:
@@ -144,7 +216,7 @@ def _weighted(rng: Any, chances: Any, count: int) -> int:
     for chance in chances:
         _require(chance >= 0)
         total += chance
-    _require(len(chances) == count and abs(total - 1) <= 2.0**-26)
+    _require(len(chances) == count and abs(total - 1) <= _tolerance(chances))
     drawn, place, so_far = _numbas(rng).random(), 0, 1.0 * chances[0]
     while so_far / total <= drawn:
         place += 1
@@ -179,6 +251,7 @@ _METHODS = {
     "exponential": lambda rng, scale=1.0, size=None: _each(_gamma, rng, 1.0, scale, size),
     "gamma": lambda rng, shape, scale=1.0, size=None: _each(_gamma, rng, shape, scale, size),
     "beta": lambda rng, a, b, size=None: _each(_beta, rng, a, b, size),
+    "gumbel": lambda rng, loc=0.0, scale=1.0, size=None: _each(_gumbel, rng, loc, scale, size),
     "binomial": lambda rng, n, p, size=None: _each(_binomial, rng, n, p, size),
     "poisson": lambda rng, lam=1.0, size=None: _each(_poisson, rng, lam, 0, size),
     "permutation": _permutation,

@@ -29,6 +29,13 @@ class Guards(Rewriter):
             self.variable(self.call(primitives.require_bound(name), self.flags[name]))
         if is_assign and (flag := self.flags.get(statement.target.name)):
             self.body.append(ir.Assign(ir.Const(True, self.loc), flag, self.loc))
+        is_static = isinstance(node, ir.StaticSetItem) or getattr(node, "op", 0) == "static_getitem"
+        if is_static and type(node.index) is list:
+            # Numba takes a list that is written out for a constant, and has no use for one.
+            if is_assign:
+                node = statement.value = ir.Expr.getitem(node.value, node.index_var, self.loc)
+            else:
+                node = statement = ir.SetItem(node.target, node.index_var, node.value, self.loc)
         operation = getattr(node, "op", None)
         if isinstance(node, ir.SetItem) or operation == "getitem":
             indexed = node.target if isinstance(node, ir.SetItem) else node.value

@@ -5,19 +5,18 @@ import operator
 from typing import Any
 
 import numpy as np
-from numba.core import cgutils, ir, ir_utils, lowering, types
+from llvmlite.ir import DoubleType
+from numba.core import cgutils, ir, lowering, types
 
-from ...core.origins import package_of
-from .arrays import METHODS
+from . import dtypes
 from .failures import refusal
 from .slots import Place, from_either_end
 from .types import Code
 
 _OVERFLOWING = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
 _DIVISIONS = (operator.truediv, operator.floordiv, operator.mod)
-_COMPARISONS = (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt)
-_LOGICAL = (operator.and_, operator.or_, operator.xor, operator.invert, operator.mul)
 _TO_INTEGER = (int, round, math.floor, math.ceil, math.trunc)
+_DOUBLE = DoubleType()
 _OVERFLOW = "an integer outgrew the 64 bits that compiled code has. Use a float"
 
 
@@ -55,6 +54,11 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                 better = self._compare("<" if function is min else ">", value, best, returns)
                 best = self.builder.select(better, value, best)
             return self.context.cast(self.builder, best, returns, result_type)
+        for bound in expr.args if self.checks and function is range else ():
+            if self.typeof(bound.name) == types.float64:
+                whole = self.builder.sitofp(self._cast_var(bound, types.int64), _DOUBLE)
+                same = self._compare("==", whole, self.loadvar(bound.name), types.float64)
+                self._require(same, TypeError, "range takes whole numbers")
         result = super().lower_call(result_type, expr)
         if self.checks and numbers and signature.args:
             values = zip(self._arguments(called, signature, expr), signature.args, strict=True)
@@ -73,6 +77,9 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         returns, builder = signature.return_type, self.builder
         if operation in (operator.eq, operator.ne) and returns == types.boolean:
             return self._equality(result_type, expr, operation)
+        if operation is operator.contains and _holds_nones(signature.args[0]):
+            found = self._call(_contains, expr.lhs, expr.rhs)
+            return self.context.cast(builder, found, types.boolean, result_type)
         if self.checks and expr.op == "inplace_binop" and _are_arrays(signature.args):
             return self._in_place(result_type, expr, operation)
         if not self.checks or not isinstance(returns, types.Integer | types.Float):
@@ -82,7 +89,9 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         if types.uint64 in given:
             raise refusal("compiled code cannot do arithmetic on uint64: use int64", self.loc)
         floats = [self.context.cast(builder, *operand, types.float64) for operand in operands]
-        from_numpy = self._from_numpy(expr.lhs) or self._from_numpy(expr.rhs)
+        from_numpy = any(
+            dtypes.from_numpy(self.func_ir, self.fndesc.typemap, x) for x in expr.list_vars()
+        )
         if operation is operator.truediv and from_numpy:
             return self.context.cast(builder, builder.fdiv(*floats), types.float64, result_type)
         if operation in _DIVISIONS:
@@ -100,8 +109,6 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                     )
                 return self.context.cast(builder, result, types.float64, result_type)
             return super().lower_binop(result_type, expr, operation)
-        if given == [types.boolean] * 2 and from_numpy:
-            raise refusal("NumPy adds two bools as `or`: convert one with int()", self.loc)
         whole = [self.context.cast(builder, *operand, types.int64) for operand in operands]
         if operation in _OVERFLOWING:
             outcome = getattr(builder, f"{_OVERFLOWING[operation]}_with_overflow")(*whole)
@@ -120,29 +127,13 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                 self._require(same, OverflowError, f"the result does not fit in {kind}. Use int64")
         return result
 
-    def lower_expr(self, result_type: Any, expr: Any) -> Any:
-        if self.checks and expr.op == "unary" and expr.fn is operator.invert:
-            if self.typeof(expr.value.name) == types.boolean and not self._from_numpy(expr.value):
-                raise refusal("~ on a bool gives -1 or -2 in Python: write `not`", self.loc)
-        elif self.checks and expr.op in ("arrayexpr", "binop"):
-            dtypes = [getattr(self.typeof(x.name), "dtype", None) for x in expr.list_vars()]
-            if expr.op == "arrayexpr":
-                self._refuse_sums_of_masks(expr.expr)
-            narrow = [x for x in dtypes if isinstance(x, types.Integer) and x != types.int64]
-            if narrow and isinstance(getattr(result_type, "dtype", None), types.Integer):
-                raise refusal(
-                    f"an array of {narrow[0]} overflows in another way: use int64", self.loc
-                )
-        elif self.checks and expr.op == "getattr":
-            owner = self.typeof(expr.value.name)
-            writes = expr.attr in ("fill", "sort") and not getattr(owner, "mutable", True)
-            if isinstance(owner, types.Array) and (expr.attr in ("flat", "ctypes") or writes):
-                raise refusal(f"compiled code cannot use {expr.attr} of this array", self.loc)
-        return super().lower_expr(result_type, expr)
-
     def _equality(self, result_type: Any, expr: Any, operation: Any) -> Any:
         """Numba would raise an error for a None that is compared with a number."""
         builder, equal = self.builder, operation is operator.eq
+        if any(map(_holds_nones, self.fndesc.calltypes[expr].args)):
+            same = self._call(_same_items, expr.lhs, expr.rhs)
+            same = same if equal else builder.not_(same)
+            return self.context.cast(builder, same, types.boolean, result_type)
         both, neither = cgutils.true_bit, cgutils.true_bit
         for operand in (expr.lhs, expr.rhs):
             valid = cgutils.true_bit
@@ -170,17 +161,6 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         result = context.get_function(function, typed)(builder, (target, apart))
         self.decref(kind, apart)
         return context.cast(builder, result, signature.return_type, result_type)
-
-    def _refuse_sums_of_masks(self, tree: Any) -> bool:
-        """Return whether a part of an array expression gives bools. NumPy adds two as `or`."""
-        if isinstance(tree, ir.Var):
-            return bool(getattr(self.typeof(tree.name), "dtype", None) == types.boolean)
-        if not isinstance(tree, tuple):
-            return False
-        masks = [self._refuse_sums_of_masks(part) for part in tree[1]]
-        if tree[0] is operator.add and all(masks):
-            raise refusal("NumPy adds two masks as `or`: write | or use astype(int)", self.loc)
-        return tree[0] in _COMPARISONS or (tree[0] in _LOGICAL and all(masks))
 
     def lower_getitem(
         self, result_type: Any, expr: Any, value: Any, index: Any, signature: Any
@@ -245,26 +225,10 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         # The estimate is rounded, so it is kept a little below the limit.
         self._require(self._below(size, 2.0**63 * (1 - 1e-12)), OverflowError, _OVERFLOW)
 
-    def _from_numpy(self, variable: Any) -> bool:
-        """Return whether Python would hold a NumPy number here, which divides by zero silently."""
-        node = ir_utils.guard(ir_utils.get_definition, self.func_ir, variable)
-        operation = getattr(node, "op", None)
-        if operation in ("getitem", "static_getitem"):
-            return isinstance(self.typeof(node.value.name), types.Array)
-        if operation == "pair_first":
-            step = ir_utils.get_definition(self.func_ir, node.value)
-            return isinstance(self.typeof(step.value.name), types.ArrayIterator)
-        if operation in ("binop", "inplace_binop", "unary"):
-            return any(x.name != variable.name and self._from_numpy(x) for x in node.list_vars())
-        if operation == "call":
-            called = self.typeof(node.func.name)
-            key = getattr(called, "typing_key", None)
-            home = package_of(str(getattr(key, "__module__", "")))
-            on_array = isinstance(getattr(called, "this", None), types.Array)
-            if isinstance(called, Code):
-                return called.function in METHODS.values()
-            return on_array or isinstance(key, np.ufunc) or home == "numpy"
-        return False
+    def _call(self, function: Any, *variables: Any) -> Any:
+        names = [variable.name for variable in variables]
+        typed = self.metadata["ours"][0].typed(function, True, tuple(map(self.typeof, names)))
+        return typed.call(self.context, self.builder, [*map(self.loadvar, names)])
 
     def _arguments(self, called: Any, signature: Any, expr: Any) -> list[Any]:
         return list(self.fold_call_args(called, signature, expr.args, expr.vararg, expr.kws))
@@ -299,6 +263,18 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         loc: ir.Loc = self.loc
         with cgutils.if_unlikely(self.builder, self.builder.not_(holds)):
             self.return_exception(error, (f'{message} (file "{loc.filename}", line {loc.line})',))
+
+
+def _holds_nones(kind: Any) -> bool:
+    return isinstance(getattr(kind, "dtype", None), types.Optional)
+
+
+def _contains(values: Any, wanted: Any) -> bool:
+    return any(value == wanted for value in values)
+
+
+def _same_items(one: Any, other: Any) -> bool:
+    return len(one) == len(other) and all(one[i] == other[i] for i in range(len(one)))
 
 
 def _are_arrays(kinds: Any) -> bool:

@@ -22,18 +22,18 @@ from .types import Instance, is_plain_function
 
 # Numba would answer from the compiled types, in an order of its own, or without checks.
 _REFUSED = (
-    *(getattr, hasattr, isinstance, type, hash, set, pow, np.argpartition, np.nditer),
-    np.lib.stride_tricks.as_strided,
+    *(getattr, hasattr, isinstance, type, hash, set, pow, np.nditer),
+    *(np.argpartition, np.partition, np.lib.stride_tricks.as_strided),
 )
+_METHODS = arrays.METHODS | {"count": substitutes.count}
 _DTYPES = {int: np.int64, float: np.float64, bool: np.bool_}
 
 
 class Names(Rewriter):
     def rewritten(self, statement: Any) -> Any:
         if isinstance(statement, ir.SetAttr):
-            assign = objects.assignment(statement.attr, statement.value.is_temp)
-            return self.assignment(self.call(assign, statement.target, statement.value))
-        node = statement.value if isinstance(statement, ir.Assign) else None
+            return self._attribute_set(statement.target, statement.attr, statement.value)
+        node: Any = statement.value if isinstance(statement, ir.Assign) else None
         operation = getattr(node, "op", None)
         if isinstance(node, ir.Global | ir.FreeVar) or operation in ("getattr", "getitem"):
             statement.value = self._constant(node)
@@ -43,7 +43,20 @@ class Names(Rewriter):
             raise refusal("compiled code cannot use a set", self.loc)
         elif operation in ("binop", "inplace_binop"):
             self._float_for_negative_power(node)
+            if node.fn is operator.matmul:
+                statement.value = self.call(self.helper(arrays.matmul), node.lhs, node.rhs)
         return statement
+
+    def _attribute_set(self, target: Any, name: str, value: Any) -> Any:
+        source = self.definition(value)
+        is_new = value.is_temp and getattr(source, "op", None) in ("build_list", "binop")
+        uses = [x for x in self.body if value.name in {one.name for one in x.list_vars()}]
+        if is_new and len(uses) == 1 and uses[0].value is source and not source.list_vars():
+            # An empty list has no type of its own, so it takes that of the list it replaces.
+            self.body.remove(uses[0])
+            old = self.variable(ir.Expr.getattr(target, name, self.loc))
+            value = self.variable(self.call(self.helper(substitutes.emptied), old))
+        return self.assignment(self.call(objects.assignment(name, is_new), target, value))
 
     def _float_for_negative_power(self, node: Any) -> None:
         exponent = self.value(node.rhs)
@@ -116,6 +129,9 @@ class Names(Rewriter):
             if isinstance(text := self.value(node.args[0]), str):
                 return ir.Const(float(text), self.loc)
             return self.call(self.helper(substitutes.to_float), node.args[0])
+        if called is tuple and len(node.args) == 1:
+            like = self.variable(ir.Const((0,) * self.program.players(), self.loc))
+            return self.call(self.helper(substitutes.as_tuple), node.args[0], like)
         if called is math.log and len(node.args) == 2:
             return self.call(self.helper(substitutes.log_to_base, True), *node.args)
         if called is round and len(node.args) + len(node.kws) > 1:
@@ -124,8 +140,12 @@ class Names(Rewriter):
         node.kws = [*self._keywords(node.kws, called is np.argsort or method == "argsort").items()]
         if node.args and any(called is function for function in arrays.TAKE_LISTS):
             node.args[0] = self.variable(self.call(self.helper(arrays.as_array), node.args[0]))
-        if method in arrays.METHODS:
-            ours = self.variable(ir.Global(method, self.helper(arrays.METHODS[method]), self.loc))
+        if node.args and any(called is function for function in arrays.TAKE_TUPLES):
+            listed = node.args[0].is_temp and self.definition(node.args[0])
+            if getattr(listed, "op", None) == "build_list":
+                listed.op = "build_tuple"
+        if method in _METHODS:
+            ours = self.variable(ir.Global(method, self.helper(_METHODS[method]), self.loc))
             node.func = self.variable(self.call(objects.method_of(method), source.value, ours))
         return node
 

@@ -99,7 +99,7 @@ def _read(context: Any, builder: Any, owner: Instance, address: Any, name: str) 
 def assignment(name: str, is_new: bool) -> Any:
     """Return the function that stands for `target.name = value`, and sees the value's type.
 
-    `is_new` says that no variable holds the value too.
+    `is_new` says that nothing else holds the value.
     """
 
     def assign(typing_context: Any, target: Any, value: Any) -> Any:
@@ -124,7 +124,7 @@ def assignment(name: str, is_new: bool) -> Any:
                 and getattr(held, "type", held) != value
                 and not is_new
             ):
-                raise refusal(f"{name} holds floats, so a list for it must start from 0.0")
+                raise refusal(slots.OTHER_ITEMS)
             slots.store(place, kind, held, values[1], value)
             return context.get_dummy_value()
 
@@ -145,7 +145,7 @@ def looking_after(base: type) -> Any:
 
 @functools.cache
 def method_of(name: str) -> Any:
-    """Return the function that gives `target.name`, or for an array our method in its place."""
+    """Return the function that gives `target.name`, or ours in place of an array's or a list's."""
 
     def look_up(typing_context: Any, target: Any, ours: Code) -> Any:
         owner = target.type if isinstance(target, types.Optional) else target
@@ -154,9 +154,10 @@ def method_of(name: str) -> Any:
             return signature_of(result, owner, ours), lambda context, builder, _, values: _read(
                 context, builder, owner, values[0], name
             )
-        if not isinstance(owner, types.Array):
+        kinds_with_it = (types.List, types.UniTuple, FixedList) if name == "count" else types.Array
+        if not isinstance(owner, kinds_with_it):
             raise refusal(f"compiled code has no method {name} for {owner}")
-        bound = Code(ours.program, ours.function, False, owner)
+        bound = Code(ours.program, ours.function, ours.checks, owner)
         return signature_of(bound, owner, ours), lambda context, builder, _, values: bound.holding(
             context, builder, values[0]
         )

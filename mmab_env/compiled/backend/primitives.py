@@ -4,10 +4,11 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from .types import Code
+from .types import Code, FixedList
 
 
 class ByType:
@@ -64,14 +65,35 @@ def _require_length(mask: Any, length: int) -> None:
         raise IndexError("the boolean index has another length than the array")
 
 
+def _listed(array: Any, indices: Any) -> Any:
+    listed = [known(index) for index in indices]
+    return np.array(listed)
+
+
+def _flags(array: Any, mask: Any) -> Any:
+    if mask.shape != array.shape:
+        raise IndexError("the boolean index has another shape than the array")
+    return list(mask.ravel())
+
+
 @intrinsic
 def index_into(typing_context: Any, indexed: Any, index: Any) -> Any:
-    """Return `index`, checked wherever Numba would not check it."""
-    result = _without_none(index)
+    """Return `index`, in a form that Numba takes, and checked wherever it would not be."""
+    result: Any = _without_none(index)
+    convert: Any = None
+    if isinstance(indexed, types.Array):
+        if isinstance(index, types.List | FixedList):
+            item = _without_none(index.dtype)
+            result, convert = types.Array(item, 1, "C"), _listed
+        elif getattr(index, "dtype", None) == types.boolean and getattr(index, "ndim", 0) > 1:
+            result, convert = types.List(types.boolean), _flags
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        context.nrt.incref(builder, index, values[1])
-        cast = context.cast(builder, values[1], index, result)
+        if convert:
+            cast = context.compile_internal(builder, convert, signature, values)
+        else:
+            context.nrt.incref(builder, index, values[1])
+            cast = context.cast(builder, values[1], index, result)
         if isinstance(indexed, types.Array):
             shape = context.make_array(indexed)(context, builder, values[0]).shape
             several = isinstance(result, types.BaseTuple)

@@ -12,13 +12,15 @@ from numba.core.compiler_machinery import FunctionPass, PassManager, register_pa
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
 
+from ...core.rules import Rules
 from .. import kinds
 from ..description import Description
 from ..errors import CompileError
 from . import generators, substitutes  # noqa: F401
-from .closures import Closures
+from .dtypes import Dtypes
 from .failures import explained, refusal
 from .guards import Guards
+from .idioms import Idioms
 from .lowering import Lower
 from .names import Names
 from .primitives import ByType
@@ -102,6 +104,14 @@ class Program:
         if isinstance(outcome := self._typed[key], str):
             raise refusal(outcome)
         return outcome
+
+    def players(self) -> int:
+        """Return the number of players, for which alone the code is then compiled."""
+        for shape in (shape for family in self.families for shape in family):
+            if shape.cls is Rules:
+                shape.read("arms", None)
+                return len(shape.example.arms)
+        return 0
 
     def emit(self, entry: "Typed", nogil: bool) -> Built:
         context = entry.state.targetctx
@@ -224,17 +234,18 @@ def _rewriting_pass(rewriter: Any) -> Any:
     return Rewriting
 
 
-_CLOSURES, _NAMES, _GUARDS = map(_rewriting_pass, (Closures, Names, Guards))
+_IDIOMS, _NAMES, _GUARDS, _DTYPES = map(_rewriting_pass, (Idioms, Names, Guards, Dtypes))
 
 
 def _pipeline(state: Any, checks: bool) -> Any:
     manager, builder = PassManager(numba.__name__), compiler.DefaultPassBuilder
     manager.passes += builder.define_untyped_pipeline(state).passes
     manager.passes += builder.define_typed_pipeline(state).passes
-    manager.add_pass_after(_CLOSURES, untyped.IRProcessing)
+    manager.add_pass_after(_IDIOMS, untyped.IRProcessing)
     manager.add_pass_after(_NAMES, untyped.InlineClosureLikes)
     if checks:
         manager.add_pass_after(_GUARDS, untyped.LiteralUnroll)
+        manager.add_pass_after(_DTYPES, typed.NopythonTypeInference)
     manager.add_pass(typed.NoPythonSupportedFeatureValidation)
     manager.add_pass(typed.IRLegalization)
     manager.finalize()

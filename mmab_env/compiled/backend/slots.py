@@ -9,9 +9,11 @@ from numba.np.arrayobj import populate_array
 
 from .. import kinds
 from ..kinds import BOOL, FLOAT, Kind
+from .failures import refusal
 from .types import STREAM
 
 _WORD = ir.IntType(64)
+OTHER_ITEMS = "this list holds other items than the one that it replaces: start both from 0.0"
 
 
 class Place(NamedTuple):
@@ -129,6 +131,8 @@ def store(place: Place, kind: Kind, held: Any, value: Any, given: Any) -> None:
                 store(*part)
             return None
         case kinds.Fixed():
+            if given.kind.item != kind.item:
+                raise refusal(OTHER_ITEMS)
             for word, part in enumerate(cgutils.unpack_tuple(builder, value, 2)):
                 place.write(word, part)
             return None
@@ -175,7 +179,8 @@ def _load_list(place: Place, kind: kinds.Growing, numba_type: Any) -> Any:
         items = ListInstance.allocate(context, builder, numba_type, length)
         items.size = length
         with cgutils.for_range(builder, length) as loop:
-            item = load(start.after(loop.index), kind.item, numba_type.dtype, "")
+            at = start.after(builder.mul(loop.index, _WORD(kind.item.words)))
+            item = load(at, kind.item, numba_type.dtype, "")
             items.setitem(loop.index, item, incref=False)
         place.write(0, items.meminfo)
     made = context.make_helper(builder, numba_type)

@@ -11,6 +11,7 @@ from ...core import agent, joint_agent, many
 from ...core.declarations import Primitive
 from .. import image
 from . import arrays, objects, primitives
+from .failures import refusal
 from .primitives import ByType, known, tabulate
 from .types import FixedList
 
@@ -35,8 +36,40 @@ def _count_true(values: Any) -> int:
     return count
 
 
+@ByType
 def to_float(number: Any) -> Any:
-    return 1.0 * number
+    if isinstance(number, types.Array):
+        raise refusal("compiled code cannot turn an array into a float: index it")
+    return lambda number: 1.0 * number
+
+
+def count(values: Any, wanted: Any) -> int:
+    """Numba's own would raise an error at a None."""
+    return _count_true([value == wanted for value in values])
+
+
+def emptied(items: Any) -> Any:
+    return known(items)[:0]
+
+
+@ByType
+def as_tuple(values: Any, like: Any) -> Any:
+    """A tuple's length is fixed in compiled code. That of `like` is the number of players."""
+    return (lambda values, like: values) if isinstance(values, types.BaseTuple) else _per_player
+
+
+def _per_player(values: Any, like: Any) -> Any:
+    if len(values) != len(like):
+        raise ValueError("compiled code makes a tuple only from one item for each player")
+    return tabulate(_item, like, values, 0)
+
+
+def _item(place: int, values: Any, unused: int) -> Any:
+    return values[place]
+
+
+def _is_close(a: float, b: float, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
+    return a == b or abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol) < math.inf
 
 
 def _product(values: Any) -> Any:
@@ -95,15 +128,17 @@ def _seen_joint_arm(self: Any, observation: Any) -> int | None:
 _SUBSTITUTES: dict[Any, Any] = {
     all: lambda values: _count_true(values) == len(values),
     any: lambda values: _count_true(values) > 0,
+    reversed: lambda values: [value for value in values][::-1],  # noqa: C416
+    math.isclose: _is_close,
     math.prod: _product,
     np.amax: arrays.METHODS["max"],
     np.amin: arrays.METHODS["min"],
     **{getattr(np, name): function for name, function in arrays.METHODS.items()},
     np.unravel_index: _unravel_index,
     np.ravel_multi_index: _ravel_multi_index,
-    agent.Agent.seen_actions: lambda self, observation: tabulate(
-        _seen_arm, self.rules.arms, observation, self.rules.arms
-    ),
+    agent.Agent.seen_actions: lambda self, observation: [
+        _seen_arm(player, observation, self._arm_counts) for player in range(len(self._arm_counts))
+    ],
     agent.Agent.seen_joint_arm: _seen_joint_arm,
     agent.Agent.arms_of: lambda self, joint_arm: _unravel_index(joint_arm, self.rules.arms),
     agent.Agent.joint_arm_of: lambda self, arms: _ravel_multi_index(arms, self.rules.arms),

@@ -165,7 +165,7 @@ def type_of(kind: Kind, shape: Any, attribute: str, depth: int = 0) -> Any:
         case kinds.Fixed():
             return FixedList(kind, shape, attribute, depth)
         case kinds.Growing():
-            return types.List(_NUMBERS[kind.item])  # type: ignore[index]
+            return types.List(type_of(kind.item, shape, attribute))
         case kinds.Object():
             return Instance(shape.family[kind.shape])
         case kinds.Unsupported():
@@ -202,7 +202,7 @@ def kind_of(value: Any, shape: Any) -> Kind:
             named = getattr(value, "instance_class", None)
             names = named._fields if named else ()
             return kinds.unsupported_among(items) or kinds.Tuple(items, names, named)
-        case types.List() if value.dtype in _NUMBERS.values():
+        case types.List() if getattr(value.dtype, "type", value.dtype) in _NUMBERS.values():
             return kinds.Growing(kind_of(value.dtype, shape))
         case FixedList():
             return value.kind

@@ -1,4 +1,4 @@
-"""Inlines generator expressions and `key=` functions, which Numba would refuse."""
+"""Rewrites generator expressions, `key=` functions and `np.errstate`, which Numba refuses."""
 
 import functools
 import math
@@ -9,6 +9,7 @@ from numba.core import inline_closurecall, ir, ir_utils
 from numba.core.cpu_options import ParallelOptions
 
 from . import arrays
+from .failures import refusal
 from .rewriting import Rewriter
 
 # The functions that use up a generator at once, and the truth of an item at which they stop early.
@@ -48,7 +49,7 @@ def _sorted(pairs: Any, reverse: bool = False) -> Any:
 _ON_PAIRS = {max: _greatest, min: _least, sorted: _sorted}
 
 
-class Closures(Rewriter):
+class Idioms(Rewriter):
     def run(self) -> None:
         # For the code of each generator expression that is used up at once, when it stops early.
         self.stops: dict[int, bool | None] = {}
@@ -60,6 +61,8 @@ class Closures(Rewriter):
         # Numba would turn `np.array([... for ...])` into a loop that takes only its own iterators.
         if self.evaluated(node) is np.array:
             statement.value = ir.Global("new_array", arrays.array, self.loc)
+        elif isinstance(statement, ir.PopBlock | ir.EnterWith) or self._only_silences(node):
+            return self._without_context(statement)
         elif _is(node, "call") and node.args and node.args[0].is_temp:
             consumer, given = self.called_among(_CONSUMERS, node), self.definition(node.args[0])
             maker: Any = consumer and _is(given, "call") and self.definition(given.func)
@@ -67,19 +70,34 @@ class Closures(Rewriter):
                 self.stops[id(maker.code)] = _CONSUMERS[consumer]
         return statement
 
+    def _only_silences(self, node: Any) -> bool:
+        if not _is(node, "call") or self.value(node.func) is not np.errstate:
+            return self.evaluated(node) is np.errstate
+        return all(self.value(mode) in ("ignore", "warn") for _, mode in node.kws)
+
+    def _without_context(self, statement: Any) -> Any:
+        """Compiled code gives no warnings, so `np.errstate` has nothing to silence."""
+        nothing = ir.Const(None, self.loc)
+        if isinstance(statement, ir.EnterWith) and not self._only_silences(
+            self.definition(statement.contextmanager)
+        ):
+            raise refusal("compiled code cannot use a with statement", self.loc)
+        target = getattr(statement, "target", None)
+        return ir.Assign(nothing, target, self.loc) if target else self.assignment(nothing)
+
     def called_among(self, functions: Any, call: Any) -> Any:
         called = self.value(call.func)
         return next((function for function in functions if function is called), None)
 
 
 class _Inliner(inline_closurecall.InlineClosureCallPass):  # type: ignore[misc]
-    def __init__(self, closures: Closures) -> None:
-        super().__init__(closures.ir, ParallelOptions(False), typed=True)
-        self.closures = closures
+    def __init__(self, idioms: Idioms) -> None:
+        super().__init__(idioms.ir, ParallelOptions(False), typed=True)
+        self.idioms = idioms
 
     def _inline_closure(self, work_list: Any, block: Any, place: int, called: Any) -> Any:
-        call, stops = block.body[place].value, self.closures.stops
-        function = self.closures.called_among(_ON_PAIRS, call)
+        call, stops = block.body[place].value, self.idioms.stops
+        function = self.idioms.called_among(_ON_PAIRS, call)
         if function and "key" in dict(call.kws) and len(call.args) == 1:
             block.body[place:place] = self._pairs_first(call, _ON_PAIRS[function], block.scope)
             self.func_ir._definitions = ir_utils.build_definitions(self.func_ir.blocks)
