@@ -110,6 +110,12 @@ class Survey:
         self.digest = self.hash.hexdigest()[:DIGEST_LENGTH]
         self.generators = [item for _, item in self.seen.values() if isinstance(item, GENERATORS)]
 
+    @property
+    def libraries(self) -> set[str]:
+        """The installed packages that were reached, other than NumPy and ours."""
+        others = self._packages - {*OUR_PACKAGES, "numpy", *sys.stdlib_module_names}
+        return {package for package in others if not is_users(package)}
+
     def places_of(self, names: set[str]) -> list[tuple[Mapping[str, Any], str]]:
         """Return the namespace and the name of each piece of data that was found under `names`."""
         return [

@@ -4,7 +4,8 @@ import contextlib
 import functools
 import logging
 import math
-from collections.abc import Generator
+import time
+from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from .shipping import CannotTravel, Imports, Parcel, check_imports, host_of, pac
 # About a second of work for quick agents, which is what starting the processes costs.
 _MOVES_WORTH_PROCESSES = 300_000
 _MOVES_PER_TASK = 100_000
+_COMPARED_SECONDS = 0.5
 
 
 class _Start(NamedTuple):
@@ -65,19 +67,44 @@ def play_episode(
     job: Job, bandit: Bandit, team: list[Player], environment_seed: int
 ) -> tuple[Floats, Counts]:
     """Return one run's regret at the checkpoints, and its pulls."""
+    pulls = np.zeros(math.prod(bandit.pulls_shape), np.int64)
+    return np.fromiter(_regrets(job, bandit, team, environment_seed, pulls), float), pulls
+
+
+def require_same_start(job: Job, run: int, regret: Floats) -> None:
+    """Raise `CannotTravel` unless a run that a worker played begins in the same way here.
+
+    Nothing else can show that a library's settings stayed behind.
+    """
+    environment_seed, team_seed = (x.item() for x in run_seeds(job.seed, range(run, run + 1)))
+    bandit = job.instance(environment_seed)
+    team = job.team(bandit.rules(job.rules.setting, job.rules.horizon), team_seed)
+    pulls = np.zeros(math.prod(bandit.pulls_shape), np.int64)
+    deadline = time.monotonic() + _COMPARED_SECONDS
+    for here, there in zip(
+        _regrets(job, bandit, team, environment_seed, pulls), regret, strict=True
+    ):
+        if here != there:
+            raise CannotTravel(
+                "it plays otherwise in the workers, as if a library's settings differ"
+            )
+        if time.monotonic() > deadline:
+            return
+
+
+def _regrets(
+    job: Job, bandit: Bandit, team: list[Player], environment_seed: int, pulls: Counts
+) -> Iterator[float]:
     env = BanditEnv(bandit, job.rules.setting, job.rules.horizon)
     env.reset(environment_seed)
-    players = list(zip(env.possible_agents, team, strict=True))
-    regret, pulls = np.empty(len(job.rounds)), np.zeros(math.prod(bandit.pulls_shape), np.int64)
-    counts = pulls.data
-    for checkpoint, last_round in enumerate(job.rounds.tolist()):
+    players, counts = list(zip(env.possible_agents, team, strict=True)), pulls.data
+    for last_round in job.rounds.tolist():
         for _ in range(last_round - env.round):
             observations, rewards, _, _, _ = env.step({name: one.act() for name, one in players})
             env.count_last(counts)
             for name, agent in players:
                 agent.observe(observations[name], rewards[name])
-        regret[checkpoint] = env.regret
-    return regret, pulls
+        yield env.regret
 
 
 def _play_runs(job: Job, runs: range, built: list[Player] | None = None) -> Part:
@@ -94,7 +121,8 @@ def _in_processes(
     job: Job, runs: range, size: int, workers: int, start: _Start
 ) -> Generator[Part, None, None]:
     """A part is yielded only once all before it are known to have left nothing behind."""
-    work = functools.partial(_play_parcel, pack((job, job.problem, *job.factories)), start)
+    parcel = pack((job, job.problem, *job.factories))
+    work = functools.partial(_play_parcel, parcel, start)
     waiting: dict[int, Part] = {}
     reached = runs.start
     try:
@@ -105,7 +133,10 @@ def _in_processes(
                 check_imports(imports)
                 waiting[part[0].start] = part
                 while reached in waiting:
-                    yield (part := waiting.pop(reached))
+                    part = waiting.pop(reached)
+                    if reached == runs.start and parcel.uses_libraries:
+                        require_same_start(job, reached, part[1][0])
+                    yield part
                     reached = part[0].stop
     except (OSError, NotImplementedError) as error:
         raise CannotTravel(f"no other process can be started ({error})") from None

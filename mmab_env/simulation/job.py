@@ -11,6 +11,7 @@ from ..bandits.source import seeded_instance
 from ..core.agent import AgentFactory, Player
 from ..core.checks import fits_in_memory, whole_number
 from ..core.rules import Rules
+from ..seeding import run_seeds
 from .result import Counts
 
 
@@ -25,6 +26,16 @@ class Job:
     seed: int
     first_seed: int
     first_bandit: Bandit
+
+    @classmethod
+    def of(
+        cls, problem: Problem, agent: Any, setting: str, rounds: Counts, seed: int, first_run: int
+    ) -> "Job":
+        first_seed = run_seeds(seed, range(first_run, first_run + 1))[0].item()
+        bandit = seeded_instance(problem, first_seed)
+        rules = bandit.rules(setting, int(rounds[-1]))
+        factories = checked_factories(agent, rules.players)
+        return cls(problem, factories, rules, rounds, seed, first_seed, bandit)
 
     def instance(self, environment_seed: int) -> Bandit:
         if environment_seed == self.first_seed:

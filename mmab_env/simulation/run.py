@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from ..bandits import Problem
-from ..bandits.source import seeded_instance
 from ..core.agent import AgentFactory
 from ..core.checks import fits_in_memory, whole_number
 from ..core.rules import MAX_HORIZON
 from ..seeding import run_seeds
-from .job import Job, checked_factories, checkpoint_rounds
+from .job import Job, checkpoint_rounds
 from .result import Result
 
 MAX_RUNS = 2**32
@@ -61,14 +60,8 @@ def simulate(
     first_run = whole_number("first_run", first_run, 0, MAX_RUNS - runs)
     workers = min(runs, available_cores() if workers is None else whole_number("workers", workers))
     rounds = checkpoint_rounds(checkpoints, horizon)
-    environment_seed, team_seed = (
-        seeds.item() for seeds in run_seeds(seed, range(first_run, first_run + 1))
-    )
-    first_bandit = seeded_instance(bandit, environment_seed)
-    rules = first_bandit.rules(setting, horizon)
-    factories = checked_factories(agent, rules.players)
-    job = Job(bandit, factories, rules, rounds, seed, environment_seed, first_bandit)
-
+    job = Job.of(bandit, agent, setting, rounds, seed, first_run)
+    first_bandit, rules = job.first_bandit, job.rules
     result_size = 8 * runs * (len(rounds) + math.prod(first_bandit.pulls_shape))
 
     def require_memory(working: float) -> None:
@@ -76,8 +69,8 @@ def simulate(
         fits_in_memory("this simulation", result_size + working, advice)
 
     require_memory(0)
-    team = job.team(rules, team_seed)
     numbers = range(first_run, first_run + runs)
+    team = job.team(rules, run_seeds(seed, numbers[:1])[1].item())
     if compiled and can_run(team, rules):
         parts = in_compiled_loop.play(job, numbers, workers, team, require_memory)
     else:

@@ -59,11 +59,17 @@ class _Arithmetic(NamedTuple):
 
 
 class Parcel(NamedTuple):
-    """`modules` names the modules that its code is from, other than ours and libraries'."""
+    """Code and data on their way to a worker.
+
+    Attributes:
+        modules: The modules that its code is from, other than ours and libraries'.
+        uses_libraries: Whether it reaches a library whose settings may stay behind.
+    """
 
     data: bytes
     digest: str
     modules: frozenset[str]
+    uses_libraries: bool
     sender: tuple[str, int]
     arithmetic: _Arithmetic
 
@@ -117,7 +123,8 @@ def pack(value: Any) -> Parcel:
     here = _Arithmetic(
         tuple(np.geterr().items()), pickle.dumps(decimal.getcontext()), _torch_type()
     )
-    return Parcel(file.getvalue(), _digest(survey), modules, (_START, os.getpid()), here)
+    sender = _START, os.getpid()
+    return Parcel(file.getvalue(), _digest(survey), modules, bool(survey.libraries), sender, here)
 
 
 class Host:

@@ -10,6 +10,7 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from study_helpers import assert_same, working_folder, write  # noqa: F401
 
@@ -119,7 +120,8 @@ def test_workers_run_the_code_as_it_is_here(choice, before, inside, caplog):
     mine.ARM = importlib.import_module("helper").ARM = 1
     write("mine.py", "raise RuntimeError('edited since')")
     assert simulate(mine.Mine).final_regret.tolist() == [0] * 8
-    assert (runs_started_here(), caplog.text) == (1, "")
+    # One more run starts here if it uses a library, to be compared with a worker's.
+    assert (runs_started_here(), caplog.text) == (2 if "numba" in before else 1, "")
 
 
 @pytest.mark.parametrize(
@@ -147,6 +149,24 @@ def test_workers_round_decimals_as_this_process_does():
     with decimal.localcontext(prec=2):
         assert simulate(mine.Mine).final_regret.tolist() == [0] * 8
     assert runs_started_here() == 1
+
+
+@pytest.mark.parametrize("is_changed", [False, True])
+@pytest.mark.parametrize("in_a_study", [False, True])
+def test_a_librarys_own_setting_is_obeyed(in_a_study, is_changed, caplog):
+    import matplotlib
+
+    act = "    def act(self): return int(matplotlib.rcParams['lines.linewidth'] > 5)"
+    learner = load("0", "import matplotlib", act).Mine
+    with matplotlib.rc_context({"lines.linewidth": 9 if is_changed else 1.5}):
+        if in_a_study:
+            study = {"problems": [{"name": BANDIT, "label": "b"}], "learners": [learner]}
+            mm.run_study(study, "out", horizon=10, runs=8, workers=2, figures=())
+            regret = pq.read_table("out/runs.parquet")["final_regret"].to_pylist()
+        else:
+            regret = simulate(learner).final_regret.tolist()
+    assert regret == [0 if is_changed else 5] * 8
+    assert ("a library's settings" in caplog.text) == is_changed
 
 
 def test_what_a_cache_holds_here_decides():

@@ -15,7 +15,7 @@ from ..errors import StudyError
 from ..storing.raw import RawStore
 from .backlog import Backlog, Chunk
 from .progress import progress_bar
-from .tasks import Outcome, play_here
+from .tasks import Outcome, compare_here, play_here
 from .workers import Workers
 
 _POLL_SECONDS = 0.2
@@ -34,6 +34,7 @@ class Dispatcher:
         self.running: dict[Future[Any], list[Chunk]] = {}
         # Why each cell that only this process can play is such a cell.
         self.staying: dict[int, CannotTravel] = {}
+        self.unproven: dict[int, bool] = {}
         self.told: set[str] = set()
         # A process that dies takes innocent tasks with it, so each chunk is tried again alone.
         self.suspects: deque[Chunk] = deque()
@@ -75,7 +76,8 @@ class Dispatcher:
         for chunk in chunks:
             if self.place and chunk.cell not in self.staying and chunk.cell not in self.failures:
                 try:
-                    work.append((chunk.runs, self.parcel(chunk.cell)))
+                    work.append((chunk.runs, parcel := self.parcel(chunk.cell)))
+                    self.unproven.setdefault(chunk.cell, parcel.uses_libraries)
                     sent.append(chunk)
                     continue
                 except CannotTravel as obstacle:
@@ -94,7 +96,9 @@ class Dispatcher:
         if (error := pending.exception()) is None:
             for chunk, answer in zip(chunks, pending.result(), strict=True):
                 try:
-                    self._record(chunk, _trusted(answer))
+                    outcome = _trusted(answer)
+                    self._compare(chunk, outcome)
+                    self._record(chunk, outcome)
                 except CannotTravel as obstacle:
                     self.staying.setdefault(chunk.cell, obstacle)
                     self._play_here(chunk)
@@ -105,6 +109,14 @@ class Dispatcher:
             self._record(chunks[0], "".join(traceback.format_exception(error)))
         else:
             self.suspects.extend(chunks)
+
+    def _compare(self, chunk: Chunk, outcome: Outcome) -> None:
+        """Play the start of one run here too, if the cell uses a library and has not yet."""
+        if obstacle := self.staying.get(chunk.cell):
+            raise obstacle
+        if self.unproven[chunk.cell]:
+            self.unproven[chunk.cell] = False
+            compare_here(self.plan.game(chunk.cell), chunk.runs.start, outcome.result)
 
     def _play_here(self, chunk: Chunk) -> None:
         cell = chunk.cell

@@ -7,12 +7,15 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.identity import Survey, text_digest
 from ...simulation import Result, global_generators, simulate
+from ...simulation.in_environment import require_same_start
+from ...simulation.job import Job
 from ...simulation.shipping import USERS_CODE, CannotTravel, Imports, Parcel, host_of
 from ...simulation.version import simulator
 from ..cells import Files, Game
@@ -72,6 +75,19 @@ def play_sent(expected: str, job: str, sent: bytes) -> list[tuple[Outcome, Impor
     return answers
 
 
+def compare_here(game: Game, run: int, theirs: Result) -> None:
+    """Raise `CannotTravel` unless a worker's first run begins in the same way here."""
+    problem, learner, setting, _, seed, _ = game
+    try:
+        with USERS_CODE, _seeded(seed, run):
+            job = Job.of(problem, learner, setting, theirs.rounds, seed, run)
+            require_same_start(job, run, theirs.regret[0])
+    except CannotTravel:
+        raise
+    except (Exception, SystemExit) as error:
+        raise CannotTravel(f"only this process meets {type(error).__name__}: {error}") from None
+
+
 def _play(job: str, runs: range, watch: bool, threads: int, game: Game) -> Outcome:
     """`watch` is for the user's code, whose runs may depend on more than their numbers."""
     problem, learner, setting, horizon, seed, checkpoints = game
@@ -121,7 +137,7 @@ def _repeatably(
         process.drawing_globally |= modules
 
     def play_seeded(run: int) -> Result:
-        with global_generators.seeded(int(text_digest(seed, run), 16) % 2**32):
+        with _seeded(seed, run):
             return play(range(run, run + 1))
 
     each = [global_generators.watched(functools.partial(play_seeded, run))[0] for run in runs]
@@ -130,6 +146,10 @@ def _repeatably(
         np.concatenate([x.pulls for x in each]),
     )
     return Result(each[0].rounds, regret, pulls)
+
+
+def _seeded(seed: int, run: int) -> AbstractContextManager[None]:
+    return global_generators.seeded(int(text_digest(seed, run), 16) % 2**32)
 
 
 def _require_same_run(again: Result, first: Result) -> None:

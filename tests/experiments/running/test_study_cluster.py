@@ -55,7 +55,7 @@ def test_a_worker_killed_midway_changes_nothing(client):
     # The worker that starts the tenth run is killed. Workers cannot import mine.py themselves.
     dying = """if len(open(log).readlines()) >= 10 and not Path(log + ".died").exists():
                 Path(log + ".died").touch()
-                __import__("psutil").Process().kill()"""
+                os.kill(os.getpid(), 9)"""
     write("mine.py", LEARNERS.replace("time.sleep(pause)", dying))
     learner = {"name": "mine:Wanderer", "log": str(Path("started.log").absolute())}
     study = small_study(learners=[learner], runs=30)
