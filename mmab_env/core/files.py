@@ -36,9 +36,15 @@ def write_text(path: Path, text: str) -> None:
 
 
 def checksum(name: str) -> str:
-    """Return a digest of a file's contents, or "" if there is no such file to read."""
+    """Return a digest of a file's contents, or "" if there is no such file to read.
+
+    A name such as "folder/*.npy" stands for the list of those files' names.
+    """
     try:
         path = Path(name).resolve()
+        if path.stem == "*":
+            listed = sorted(file.name for file in path.parent.glob(path.name))
+            return hashlib.sha256(repr(listed).encode()).hexdigest()[:20]
         if not path.is_file():
             return ""
         facts = path.stat()

@@ -16,6 +16,7 @@ from ...core.files import checksum
 from ...core.origins import OUR_PACKAGES, is_installed, is_users, package_of
 from ..cells import Files
 
+_LISTINGS = ("os.listdir", "os.scandir")
 _SYSTEM = ("/dev/", "/proc/", "/sys/")
 
 
@@ -24,7 +25,12 @@ class _Log:
         self.modules = modules
         self.read: Files = {}
         self.written: set[str] = set()
+        self.listed: set[Path] = set()
         self.earlier_threads = threading.enumerate()
+
+    def note_listing(self, folder: Any, frame: FrameType) -> None:
+        if "importlib" not in str(frame.f_globals.get("__name__")) and self._is_users(frame):
+            self.listed.add(Path(os.fsdecode(folder or ".")).absolute())
 
     def note(self, name: Any, is_written: bool, frame: FrameType | None) -> None:
         # SQLite takes a URI too, as in "file:table.db?mode=ro".
@@ -43,6 +49,9 @@ class _Log:
             self.written.add(short)
         elif short not in self.read and not path.is_dir():
             self.read[short] = checksum(short)
+            # Only files of its kind count, or a log beside it would make the listing change.
+            if path.suffix and path.parent in self.listed and _siblings(short) not in self.read:
+                self.read[_siblings(short)] = checksum(_siblings(short))
 
     def _is_users(self, frame: FrameType | None) -> bool:
         """Return whether the nearest caller outside any library is the user's code, not ours."""
@@ -55,6 +64,10 @@ class _Log:
             frame = frame.f_back
         # A thread that was started for a library's function has no other caller.
         return threading.current_thread() not in self.earlier_threads
+
+
+def _siblings(name: str) -> str:
+    return str(Path(name).with_stem("*"))
 
 
 _logs: list[_Log] = []
@@ -72,6 +85,7 @@ def files_read(modules: Collection[str]) -> Iterator[Files]:
         _logs.remove(log)
         for name in log.written:
             log.read.pop(name, None)
+            log.read.pop(_siblings(name), None)
 
 
 @functools.cache
@@ -80,7 +94,7 @@ def _listen() -> None:
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _logs or event not in ("open", "os.rename", "sqlite3.connect"):
+    if not _logs or event not in ("open", "os.rename", "sqlite3.connect", *_LISTINGS):
         return
     if getattr(_noting, "busy", False):
         return
@@ -91,6 +105,9 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         # What is opened may be a descriptor, or a compiler's cache that has no source.
         with contextlib.suppress(TypeError, ValueError, OSError):
             for log in _logs:
-                log.note(arguments[renames], is_written, sys._getframe(1))
+                if event in _LISTINGS:
+                    log.note_listing(arguments[0], sys._getframe(1))
+                else:
+                    log.note(arguments[renames], is_written, sys._getframe(1))
     finally:
         _noting.busy = False

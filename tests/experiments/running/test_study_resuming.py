@@ -128,6 +128,24 @@ def test_a_file_counts_for_every_cell_that_recalls_it_and_for_no_other(choice, b
     assert results.get(learner="Mine", horizon=100).final_regret.tolist() == [50] + [100] * 5
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize(
+    "listing", ["Path().glob('*.txt')", "(x for x in os.listdir() if 'txt' in x)"]
+)
+def test_a_new_file_among_those_that_a_learner_lists_is_seen(listing, workers):
+    learner(f"np.loadtxt(max({listing}))")
+    write("1.txt", "0")
+    assert run(STUDY, workers=workers).get().final_regret.tolist() == ALL_ZERO
+    stored = raw_files()
+    write("notes.md", "of another kind")
+    run(STUDY)
+    assert raw_files() == stored
+    write("2.txt", "1")
+    with pytest.raises(StudyError, match=r"\*\.txt, which it reads, has changed"):
+        run(STUDY, workers=workers)
+    assert run(STUDY, replace=True).get().final_regret.tolist() == THEN_ONE
+
+
 def test_editing_one_learner_of_a_file_leaves_the_others_runs():
     study = STUDY | {"learners": ["mine:Mine", "mine:Other"]}
     learner("0")
