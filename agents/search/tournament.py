@@ -58,7 +58,7 @@ class Tournament:
             node = self.nodes[number ^ 1]
             other = node.arm, node.height, node.slope
             value, other_value = line[1] + line[2] * level, other[1] + other[2] * level
-            wins = (value > other_value) | ((value == other_value) & (line[0] < other[0]))
+            wins = value > other_value or (value == other_value and line[0] < other[0])
             line, loser = (line, other) if wins else (other, line)
             closing = loser[2] - line[2]
             crossing = max(level, (line[1] - loser[1]) / closing) if closing > 0 else math.inf

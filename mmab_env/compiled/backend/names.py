@@ -138,7 +138,8 @@ class Names(Rewriter):
             raise refusal("compiled code would round to digits in another way", self.loc)
         node.args = [self._as_dtype(argument) for argument in node.args]
         node.kws = [*self._keywords(node.kws, called is np.argsort or method == "argsort").items()]
-        if node.args and any(called is function for function in arrays.TAKE_LISTS):
+        takes_list = node.args and any(called is function for function in arrays.TAKE_LISTS)
+        if takes_list and not (isinstance(called, np.ufunc) and self._is_fused(node.args[0])):
             node.args[0] = self.variable(self.call(self.helper(arrays.as_array), node.args[0]))
         if node.args and any(called is function for function in arrays.TAKE_TUPLES):
             listed = node.args[0].is_temp and self.definition(node.args[0])
@@ -148,6 +149,13 @@ class Names(Rewriter):
             ours = self.variable(ir.Global(method, self.helper(_METHODS[method]), self.loc))
             node.func = self.variable(self.call(objects.method_of(method), source.value, ours))
         return node
+
+    def _is_fused(self, variable: Any) -> bool:
+        """Numba computes nested array expressions in one loop, unless a call comes between."""
+        source = self.definition(variable)
+        if getattr(source, "op", None) == "call":
+            return isinstance(self.value(source.func), np.ufunc)
+        return getattr(source, "op", None) in ("binop", "unary")
 
     def _keywords(self, given: Any, sorts: bool) -> dict[str, Any]:
         keywords = {name: self._as_dtype(value) for name, value in given}
