@@ -14,8 +14,8 @@ HERE = Path(__file__).resolve().parent
 PASSES = 3
 MEASURE = """
 import json, rates
-rows = [*rates.simulation_rates(), *rates.environment_rates()]
-print(json.dumps({work: rate for work, rate, _ in rows}))
+rows = [*rates.simulation_rates(), *rates.short_run_rates(), *rates.environment_rates()]
+print(json.dumps({work: rate for work, rate, *_ in rows}))
 """
 
 

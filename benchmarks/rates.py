@@ -34,6 +34,19 @@ def simulation_rates():
                 yield name, per_second(work, horizon * runs), target
 
 
+def short_run_rates():
+    """Yield the work and its runs per second. These have no target."""
+    for name, problem, runs in [
+        ("one bandit", mm.parallel_env().bandit, 10**6),
+        ("fresh Bernoulli", mm.problems.random_bernoulli(), 10_000),
+        ("fresh Gaussian", mm.problems.random_gaussian(), 2000),
+    ]:
+        for horizon in (1, 100):
+            work = partial(mm.simulate, problem, agents.MUCB, horizon=horizon, checkpoints=1)
+            rate = per_second(partial(work, runs=runs, workers=1), runs)
+            yield f"a run of {horizon} rounds, {name}", rate
+
+
 def environment_rates():
     bandit = mm.parallel_env().bandit
     for setting in mm.SETTINGS:

@@ -14,7 +14,7 @@ import own_learners
 import peers
 import psutil
 from baselines import empty_rate, loop_rate, per_second
-from rates import HIDDEN, environment_rates, simulation_rates
+from rates import HIDDEN, environment_rates, short_run_rates, simulation_rates
 from workloads import simulation
 
 import mmab_agents as agents
@@ -116,16 +116,8 @@ def extremes():
         process.send_signal(signal.SIGINT)
     report("from Ctrl-C to exit", time.perf_counter() - sent, 1, "s", True)
 
-    for name, problem, runs in [
-        ("one bandit", mm.parallel_env().bandit, 10**6),
-        ("fresh instances", mm.problems.random_bernoulli(), 20_000),
-    ]:
-        for horizon in (1, 100):
-            work = partial(mm.simulate, problem, agents.MUCB, horizon=horizon, checkpoints=1)
-            seconds = 1 / per_second(partial(work, runs=runs, workers=1), runs)
-            print(
-                f"{f'a run of {horizon} rounds among {runs:,}, {name}':62} {seconds * 1e6:8.3g} µs"
-            )
+    for work, rate in short_run_rates():
+        print(f"{work:62} {1e6 / rate:8.3g} µs")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
 """The environment's noise, drawn faster."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..bandits import Bandit
-from ..bandits.noise import compilable_fill, fill_rounds
+from ..bandits.noise import compilable_fill, fill_rounds, is_entry_by_entry
 from ..core.checks import Floats
 from .machine import is_enabled, machine_for
 
@@ -14,12 +15,13 @@ from .machine import is_enabled, machine_for
 _WORTH_NUMBA = 1200
 
 
-def fill_noise(bandit: Bandit, rng: np.random.Generator, out: Floats, width: int) -> None:
-    """Fill a flat array with the noise of consecutive rounds, which use `width` numbers each."""
-    if len(out) > _WORTH_NUMBA and (fill := compilable_fill(bandit)):
-        _compiled(fill)(rng, out)
-    else:
-        fill_rounds(bandit, rng, out, width)
+def filler(bandit: Bandit, length: int, width: int) -> Callable[[Any, Floats], None]:
+    """Return `fill(rng, out)` for flat arrays of this length, where a round takes `width`."""
+    if length > _WORTH_NUMBA and (fill := compilable_fill(bandit)):
+        return _compiled(fill)  # type: ignore[no-any-return]
+    if is_entry_by_entry(bandit):
+        return bandit.fill_noise
+    return functools.partial(fill_rounds, bandit, width=width)
 
 
 @functools.cache

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..bandits import Bandit
 from ..compiled.description import Description
 from ..compiled.machine import AlwaysCompiled, Machine, is_enabled, machine_for
-from ..compiled.noise import fill_noise
+from ..compiled.noise import filler
 from ..core.checks import Floats
 from ..core.observations import Observation
 from ..core.round import Exposure, Round
@@ -41,7 +41,7 @@ class Group:
         width = len(self.copies) * self.game.model.draws
         if not len(self.noise_left):
             self.noise_left = np.empty(ahead * width)
-            fill_noise(self.bandit, rng, self.noise_left, width)
+            filler(self.bandit, ahead * width, width)(rng, self.noise_left)
         arguments = self.players, self.copies, self.noise_left, *arrays
         if self._play is None:
             self._play = _bound(self.game, arguments)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ..bandits import Bandit
 from ..bandits.noise import BLOCK_ROUNDS
-from ..compiled.noise import fill_noise
+from ..compiled.noise import filler
 from ..core.agent import Player
 from ..core.round import Round
 from ..core.seeding import Words, noise_generator, noise_states, restart_noise
@@ -139,9 +139,10 @@ def _play(job: Job, runs: _Runs, rng: np.random.Generator, stop: NDArray[np.bool
                 if stop[0]:
                     break
                 noise = block[: end - first, : (horizon - played) * width]
+                fill = filler(bandit, noise.shape[1], width)
                 for row, state in zip(noise, states[first:], strict=False):
                     if played == 0:
                         restart_noise(rng, state)
-                    fill_noise(bandit, rng, row, width)
+                    fill(rng, row)
                 batch.play(noise, first, played, stop, _NO_ARMS)
     return numbers, recorder.regret, recorder.pulls
