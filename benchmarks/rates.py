@@ -37,9 +37,9 @@ def simulation_rates():
 def short_run_rates():
     """Yield the work and its runs per second. These have no target."""
     for name, problem, runs in [
-        ("one bandit", mm.parallel_env().bandit, 10**6),
-        ("fresh Bernoulli", mm.problems.random_bernoulli(), 10_000),
-        ("fresh Gaussian", mm.problems.random_gaussian(), 2000),
+        ("one bandit", mm.parallel_env().bandit, 100_000),
+        ("fresh Bernoulli", mm.problems.random_bernoulli(), 3000),
+        ("fresh Gaussian", mm.problems.random_gaussian(), 500),
     ]:
         for horizon in (1, 100):
             work = partial(mm.simulate, problem, agents.MUCB, horizon=horizon, checkpoints=1)

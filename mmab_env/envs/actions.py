@@ -34,7 +34,7 @@ def as_integers(rows: Any) -> NDArray[Any]:
         # NumPy reads neither tensors that track gradients, nor entries of different shapes.
         table = None
     if table is not None:
-        if set(table.shape[2:]) == {1}:
+        if table.ndim > 2 and set(table.shape[2:]) == {1}:
             table = table.reshape(table.shape[:2])
         if table.dtype.kind in "iu" or table.ndim != 2:
             return table

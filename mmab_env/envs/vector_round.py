@@ -34,14 +34,19 @@ class Group:
         model = self.bandit.model(instances, rules, len(copies))
         self.game = Round(model, Exposure(rules, model.paid, bounds))
         self.players, self.noise_left = (0,) * rules.players, np.empty(0)
+        self._width = len(copies) * model.draws
         self._play: Callable[..., None] | None = None
+
+    @functools.cached_property
+    def _fill(self) -> Callable[[np.random.Generator, Floats], None]:
+        return filler(self.bandit, self._width, self._width)
 
     def play(self, rng: np.random.Generator, ahead: int, *arrays: Any) -> None:
         """Play a round on the arrays of `_play_round`. Noise is drawn `ahead` rounds at a time."""
-        width = len(self.copies) * self.game.model.draws
+        width = self._width
         if not len(self.noise_left):
             self.noise_left = np.empty(ahead * width)
-            filler(self.bandit, ahead * width, width)(rng, self.noise_left)
+            self._fill(rng, self.noise_left)
         arguments = self.players, self.copies, self.noise_left, *arrays
         if self._play is None:
             self._play = _bound(self.game, arguments)
@@ -49,7 +54,7 @@ class Group:
         self.noise_left = self.noise_left[width:]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_play": None}
+        return {name: x for name, x in vars(self).items() if name != "_fill"} | {"_play": None}
 
 
 # Each episode has a new game, and finding its machine afresh would take longer than short ones do.
@@ -107,5 +112,5 @@ def _play_round(
         copy = copies[row]
         arms = actions[copy]
         regret[copy] += game.play(row, game.model.locate(arms), noise, row * game.model.draws, True)
-        for player in range(len(arms)):
+        for player in range(len(players)):
             rewards[copy, player] = game.show(observations[copy, player], player, arms)

@@ -58,6 +58,7 @@ def build(
     findings = [[Findings(dict(shape)) for shape in one.shapes] for one in objects]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", errors.NumbaWarning)
+        warnings.filterwarnings("ignore", category=DeprecationWarning, module="numba")
         for attempt in itertools.islice(_attempts, 100):
             program = Program(f"{name}.{attempt}", objects, findings)
             arguments = (*(Instance(family[0]) for family in program.families), *values)
