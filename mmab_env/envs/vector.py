@@ -144,10 +144,10 @@ class BanditVectorEnv(PicklesFunctions, GymnasiumSeeding, VectorEnv[Any, Any, An
         """
         if not self._groups:
             raise RuntimeError("step() was called before reset()")
-        rewards = np.zeros(self._last_arms.shape)
         if self.round >= self._max_cycles:
-            observations, _ = self.reset()
+            observations, rewards = self.reset()[0], np.zeros(self._last_arms.shape)
         else:
+            rewards = np.empty(self._last_arms.shape)
             arms = self._checked(actions)
             observations = np.zeros((*arms.shape, self._layout.size), np.float32)
             # A batch of one draws ahead just as the parallel environment does.
@@ -156,7 +156,7 @@ class BanditVectorEnv(PicklesFunctions, GymnasiumSeeding, VectorEnv[Any, Any, An
                 group.play(self._streams.noise, ahead, arms, observations, rewards, self._regret)
             self._last_arms = arms
             self.round += 1
-        truncations = np.full(self.num_envs, self.round >= self._max_cycles)
+        truncations = (np.ones if self.round >= self._max_cycles else np.zeros)(self.num_envs, bool)
         return observations, rewards, np.zeros(self.num_envs, bool), truncations, {}
 
     def state(self) -> Observation:
