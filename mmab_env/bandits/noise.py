@@ -36,8 +36,5 @@ def compilable_fill(bandit: Any) -> Callable[..., None] | None:
 
 def fill_rounds(bandit: Any, rng: np.random.Generator, out: Floats, width: int) -> None:
     """Fill a flat array with the noise of consecutive rounds, which use `width` numbers each."""
-    if is_entry_by_entry(bandit):
-        bandit.fill_noise(rng, out)
-        return
     for start in range(0, len(out), BLOCK_ROUNDS * width):
         bandit.fill_noise(rng, out[start : start + BLOCK_ROUNDS * width])

@@ -76,9 +76,7 @@ def require_same_start(job: Job, run: int, regret: Floats) -> None:
 
     Nothing else can show that a library's settings stayed behind.
     """
-    environment_seed, team_seed = (x.item() for x in run_seeds(job.seed, range(run, run + 1)))
-    bandit = job.instance(environment_seed)
-    team = job.team(bandit.rules(job.rules.setting, job.rules.horizon), team_seed)
+    bandit, team, environment_seed = next(_episodes(job, range(run, run + 1)))
     pulls = np.zeros(math.prod(bandit.pulls_shape), np.int64)
     deadline = time.monotonic() + _COMPARED_SECONDS
     for here, there in zip(
@@ -107,12 +105,18 @@ def _regrets(
         yield env.regret
 
 
-def _play_runs(job: Job, runs: range, built: list[Player] | None = None) -> Part:
-    outcomes = []
+def _episodes(
+    job: Job, runs: range, built: list[Player] | None = None
+) -> Iterator[tuple[Bandit, list[Player], int]]:
+    """Yield each run's instance, team and environment seed."""
     for environment_seed, team_seed in np.transpose(run_seeds(job.seed, runs)).tolist():
         bandit = job.instance(environment_seed)
         team = built or job.team(bandit.rules(job.rules.setting, job.rules.horizon), team_seed)
-        outcomes.append(play_episode(job, bandit, team, environment_seed))
+        yield bandit, team, environment_seed
+
+
+def _play_runs(job: Job, runs: range, built: list[Player] | None = None) -> Part:
+    outcomes = [play_episode(job, *episode) for episode in _episodes(job, runs, built)]
     regret, pulls = zip(*outcomes, strict=True)
     return runs, np.array(regret), np.array(pulls)
 
@@ -166,10 +170,8 @@ def _play_copy(start: _Start, runs: range, sent: tuple[Any, ...]) -> Part:
 
 def _start(job: Job, runs: range, generators: set[str], seed: int) -> tuple[str, object]:
     """Return how a run begins. That does not depend on `seed` if it seeds `generators` itself."""
-    environment_seed, team_seed = (seeds.item() for seeds in run_seeds(job.seed, runs[-1:]))
     with global_generators.seeded(seed):
-        bandit = job.instance(environment_seed)
-        team = job.team(bandit.rules(job.rules.setting, job.rules.horizon), team_seed)
+        bandit, team, _ = next(_episodes(job, runs[-1:]))
         states = global_generators.states()
     return Survey((bandit, team)).digest, [states[name] for name in generators]
 

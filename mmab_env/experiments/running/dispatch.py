@@ -34,6 +34,7 @@ class Dispatcher:
         self.running: dict[Future[Any], list[Chunk]] = {}
         # Why each cell that only this process can play is such a cell.
         self.staying: dict[int, CannotTravel] = {}
+        # Whether each cell that was sent still has to be compared with a run played here.
         self.unproven: dict[int, bool] = {}
         self.told: set[str] = set()
         # A process that dies takes innocent tasks with it, so each chunk is tried again alone.
