@@ -165,5 +165,5 @@ def _one_pass(case):
     try:
         with _prepared(case) as play:
             return case.meter(play, case.amount) / case.together
-    except (Exception, SystemExit):
+    except Exception, SystemExit:
         return traceback.format_exc()

@@ -18,7 +18,7 @@ def crossed(**axes):
     diagonal = {tuple(step % size for size in sizes) for step in range(max(sizes))}
     cases = []
     for places in itertools.product(*map(range, sizes)):
-        names, values = zip(*map(list.__getitem__, columns, places), strict=True)
+        names, values = zip(*map(list.__getitem__, columns, places, strict=True), strict=True)
         marks = () if places in diagonal else pytest.mark.exhaustive
         cases.append(pytest.param(*values, id="-".join(names), marks=marks))
     return pytest.mark.parametrize(list(axes), cases)

@@ -13,15 +13,15 @@ _ROUNDING = 1e-9
 class Record(RememberingArm):
     """`replace` and `add` change the count and the mean, but not the estimate of `worth`."""
 
-    def replace(self, other: "Record") -> None:
+    def replace(self, other: Record) -> None:
         self.pulls, self.total, self.mean = other.pulls, other.total, other.mean
 
-    def add(self, other: "Record") -> None:
+    def add(self, other: Record) -> None:
         self.pulls += other.pulls
         self.total += other.total
         self.mean = self.total / self.pulls
 
-    def is_below(self, other: "Record") -> bool:
+    def is_below(self, other: Record) -> bool:
         """Return whether both hold rewards, and this one's mean is the lower."""
         recorded = self.pulls > 0 and other.pulls > 0
         return recorded and other.mean - self.mean > _ROUNDING * abs(other.mean)

@@ -45,7 +45,7 @@ class Metric:
         object.__setattr__(self, "best", best and one_of("best", best, ("low", "high")))
 
     @classmethod
-    def of(cls, metric: "str | Metric") -> "Metric":
+    def of(cls, metric: str | Metric) -> Metric:
         """Return the `Metric` that a name stands for, or the one that is given."""
         return metric if isinstance(metric, Metric) else cls(metric)
 

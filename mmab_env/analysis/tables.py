@@ -37,7 +37,7 @@ class Table:
     bold: frozenset[tuple[int, int]] = frozenset()
     over: str = ""
 
-    def __rich__(self) -> "RenderableType":
+    def __rich__(self) -> RenderableType:
         from rich import box, console, table
         from rich.text import Text
 

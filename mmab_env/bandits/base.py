@@ -67,7 +67,7 @@ class Bandit:
     own_noise_scale: float
     reward_values: tuple[float, float] | None
     law: Law
-    parts: tuple["Bandit", ...] = ()
+    parts: tuple[Bandit, ...] = ()
     # What all instances of a problem must share, besides their arms.
     outline: Hashable = ()
     usual_setting = "action_asymmetry"
@@ -224,7 +224,7 @@ class Bandit:
         rng.random(out=out)
 
     @staticmethod
-    def model(instances: Sequence["Bandit"], rules: Rules, copies: int) -> Model:
+    def model(instances: Sequence[Bandit], rules: Rules, copies: int) -> Model:
         """Return the start of an episode for copies that share one instance, or have one each."""
         return Table(Stack.of(instances), rules, copies)
 
@@ -234,12 +234,12 @@ class Bandit:
         return noise_kind(self), self.law.form
 
     @property
-    def tables(self) -> tuple["Bandit", ...]:
+    def tables(self) -> tuple[Bandit, ...]:
         """The tables that rewards are drawn from: its `parts`, or else the bandit itself."""
         return self.parts or (self,)
 
     @property
-    def noise_source(self) -> "Bandit":
+    def noise_source(self) -> Bandit:
         """The bandit whose `fill_noise` does the work."""
         return self
 

@@ -52,7 +52,7 @@ class Composite(Bandit):
             }
         )
 
-    def with_parts(self, parts: Sequence[Bandit]) -> "Composite":
+    def with_parts(self, parts: Sequence[Bandit]) -> Composite:
         """Return the same game on other tables."""
         raise NotImplementedError
 

@@ -93,7 +93,7 @@ class Empirical(Bandit):
         encoding: str = "utf-8-sig",
         reward_range: tuple[float, float] | None = None,
         noise_scale: float | None = None,
-    ) -> "Empirical":
+    ) -> Empirical:
         """Return the bandit of a log that has one record in each row.
 
         Args:

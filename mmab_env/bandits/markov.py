@@ -78,7 +78,7 @@ class Markov(Bandit):
         initial: ArrayLike | None = None,
         reward_range: tuple[float, float] | None = None,
         noise_scale: float | None = None,
-    ) -> "Markov":
+    ) -> Markov:
         """Return chains that pay their state, 0 or 1. Their means are `p01 / (p01 + p10)`.
 
         Args:

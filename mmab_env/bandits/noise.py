@@ -1,19 +1,17 @@
 """The noise that a model turns into rewards, drawn so that every form gets the same numbers."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ..core.checks import Floats
 
-Fill = TypeVar("Fill", bound=Callable[..., None])
-
 # The methods whose numbers depend neither on the instance nor on how many are asked for at once.
 _ENTRY_BY_ENTRY: set[Any] = set()
 
 
-def entry_by_entry(fill_noise: Fill) -> Fill:
+def entry_by_entry[Fill: Callable[..., None]](fill_noise: Fill) -> Fill:
     """Declare such a `fill_noise`."""
     _ENTRY_BY_ENTRY.add(fill_noise)
     return fill_noise

@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from .base import Bandit
 from .stack import Stack
 
 Problem = Bandit | Callable[[np.random.Generator], Bandit]
-Instance = TypeVar("Instance", bound=Bandit)
 
 
 class Draws:
@@ -38,7 +36,7 @@ class Draws:
         return np.interp(self.random(shape), (0.0, 1.0), (float(low), float(high)))
 
 
-class RandomProblem(Alias, Generic[Instance]):
+class RandomProblem[Instance: Bandit](Alias):
     """A function `rng -> bandit` that can also draw many instances at once, as arrays.
 
     All its instances declare one reward range.

@@ -21,7 +21,7 @@ class Stack(Sequence[Any]):
         self._bandits = bandits
 
     @staticmethod
-    def of(bandits: Sequence[Any]) -> "Stack":
+    def of(bandits: Sequence[Any]) -> Stack:
         """Return these bandits as a stack, which they may be already."""
         return bandits if isinstance(bandits, Stack) else Stack(bandits)
 
@@ -36,7 +36,7 @@ class Stack(Sequence[Any]):
         """All the instances, built."""
         return tuple(self)
 
-    def by_form(self) -> list[tuple[Sequence[int], "Stack"]]:
+    def by_form(self) -> list[tuple[Sequence[int], Stack]]:
         """Return the rows of each set of instances that can share a model, and their stack."""
         rows: dict[object, list[int]] = {}
         for row, bandit in enumerate(self):

@@ -36,7 +36,7 @@ ReportFolder = Annotated[
 ]
 
 
-def selected(folder: Path, conditions: list[str] | None) -> "Results":
+def selected(folder: Path, conditions: list[str] | None) -> Results:
     """Open a folder's results, and keep those that each `--where` asks for."""
     from ..experiments import load_results
 

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 _MOST_PRINTED_ROWS = 200
 
 
-def console() -> "Console":
+def console() -> Console:
     from rich.console import Console
 
     # A pipe has no width to fit.
     return Console(width=None if sys.stdout.isatty() else 10_000)
 
 
-def show_report(results: "Results", report: "Report") -> None:
+def show_report(results: Results, report: Report) -> None:
     if len(results.cells) <= _MOST_PRINTED_ROWS:
         screen = console()
         for table in report.tables:
@@ -35,7 +35,7 @@ def show_report(results: "Results", report: "Report") -> None:
     note_unfinished(results)
 
 
-def note_unfinished(results: "Results") -> None:
+def note_unfinished(results: Results) -> None:
     if results.unfinished:
         first, *rest = results.unfinished
         more = f", and {len(rest):,} more" if rest else ""

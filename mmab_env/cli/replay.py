@@ -76,20 +76,20 @@ def replay(
     print(*map(short, paths), sep="\n")
 
 
-def _worst(results: "Results") -> tuple["Cell", int]:
+def _worst(results: Results) -> tuple[Cell, int]:
     finals = ((cell, results.result(cell).final_regret) for cell in results.finished_cells())
     cell, final = max(finals, key=lambda pair: pair[1].max())
     return cell, int(final.argmax())
 
 
-def _only_cell(results: "Results") -> "Cell":
+def _only_cell(results: Results) -> Cell:
     try:
         return results.only_cell()
     except ValueError as error:
         raise ValueError(f"{error}\nChoose one with --where, such as learner=NAME.") from None
 
 
-def _window(text: str | None, horizon: int) -> "Window":
+def _window(text: str | None, horizon: int) -> Window:
     if text is None:
         return None
     try:

@@ -50,7 +50,7 @@ class Image:
         self._placed: dict[int, tuple[int, Any, Any]] = {}
         self._object(root, 0)
 
-    def same_start(self, other: "Image", sealed_as: Any = SEALED) -> bool:
+    def same_start(self, other: Image, sealed_as: Any = SEALED) -> bool:
         """Return whether the two would play alike, if a sealed seed stands for `sealed_as`."""
         streams = [(at, sealed_as if x is SEALED else x, use) for at, x, use in self.streams]
         return (self.blocks, streams) == (other.blocks, other.streams) and all(
@@ -81,7 +81,7 @@ class Image:
         ]
         return stream_keys(np.stack(own, axis=1), [purpose for _, _, purpose in self.streams])
 
-    def load(self) -> "Memory":
+    def load(self) -> Memory:
         words = np.zeros(self.size, np.uint64)
         view, address = words.data.cast("B"), _address(words)
         for place, data, repeats in self.blocks:
@@ -118,7 +118,7 @@ class Image:
                 late = type(kind) is kinds.Late and hasattr(value, "__dict__")
                 item = vars(value).get(name, _ABSENT) if late else getattr(value, name, _ABSENT)
                 self._put(kind, item, block, place, start, assigned)
-        except (struct.error, OverflowError):
+        except struct.error, OverflowError:
             raise CompileError(
                 f"a number in {type(value).__name__} does not fit in 64 bits"
             ) from None

@@ -179,7 +179,7 @@ def merged(one: Kind, other: Kind) -> Kind:
             contiguous = one.contiguous and other.contiguous
             return replace(one, contiguous=contiguous, readonly=one.readonly or other.readonly)
         case Tuple(), Tuple() if (len(one.items), one.names) == (len(other.items), other.names):
-            items = tuple(map(merged, one.items, other.items))
+            items = tuple(map(merged, one.items, other.items, strict=True))
             return unsupported_among(items) or replace(one, items=items)
         case Fixed(), Fixed() if one.inline == other.inline:
             item = merged(one.item, other.item)

@@ -38,7 +38,7 @@ def outline(code: CodeType) -> Outline:
     shape += [code.co_freevars, code.co_cellvars, code.co_exceptiontable]
     constants, imported = [], []
     for step, following in itertools.pairwise([*steps, steps[-1]]):
-        # A class's body begins by storing its docstring and, since Python 3.13, its line number.
+        # A class's body begins by storing its docstring and its line number.
         if following.opname == "STORE_NAME" and following.argval in ("__doc__", "__firstlineno__"):
             continue
         is_constant = step.opcode in dis.hasconst
@@ -53,7 +53,7 @@ def outline(code: CodeType) -> Outline:
         elif (
             first.argval in ("import_module", "__import__")
             and second.opname == "LOAD_CONST"
-            and third.opname in ("PRECALL", "CALL")
+            and third.opname == "CALL"
         ):
             imported.append((str(second.argval), None))
     read = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}

@@ -2,18 +2,15 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar, overload
-
-Class = TypeVar("Class", bound=type)
-Value = TypeVar("Value")
+from typing import Any, overload
 
 _CHECKS = "__jit_checks__"
 
 
 @overload
-def jit(cls: Class, /) -> Class: ...
+def jit[Class: type](cls: Class, /) -> Class: ...
 @overload
-def jit(*, checks: bool = True) -> Callable[[Class], Class]: ...
+def jit[Class: type](*, checks: bool = True) -> Callable[[Class], Class]: ...
 def jit(cls: Any = None, /, *, checks: bool = True) -> Any:
     """Let `simulate` run this class compiled. The class itself stays plain Python.
 
@@ -72,5 +69,5 @@ class Alias:
     function: Callable[..., Any]
 
 
-class derived(functools.cached_property[Value]):
+class derived[Value](functools.cached_property[Value]):
     """A cached property whose first value does not depend on when it is first read."""

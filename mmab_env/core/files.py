@@ -52,7 +52,7 @@ def checksum(name: str) -> str:
         # Times are too coarse to tell two quick writes apart, so a small file is always read.
         read = _hashed if facts.st_size > _LARGE else _hashed.__wrapped__
         return read(path, (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
 
 

@@ -1,12 +1,10 @@
 """Many small objects of one class, such as one for each joint arm."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 
-class Many(dict[int, Item]):
+class Many[Item](dict[int, Item]):
     """Reads like `[cls() for _ in range(count)]`, but makes each object when it is first used.
 
     The objects' attributes must be numbers. Compiled code keeps them side by side in one array.

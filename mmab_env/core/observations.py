@@ -38,7 +38,7 @@ class Layout:
 
     @staticmethod
     @functools.lru_cache(maxsize=16)
-    def of(arms: tuple[int, ...], own_only: bool, feedback: int) -> "Layout":
+    def of(arms: tuple[int, ...], own_only: bool, feedback: int) -> Layout:
         return Layout(arms, own_only, feedback)
 
     def blank(self) -> Observation:

@@ -109,7 +109,7 @@ class Round:
         self.signals = (array("d", [0]) if model.signals > 64 else [0.0]) * model.signals
 
     @staticmethod
-    def of(model: Model, rules: Rules, bounds: tuple[float, float]) -> "Round":
+    def of(model: Model, rules: Rules, bounds: tuple[float, float]) -> Round:
         exposure = WithFeedback if rules.feedback_sizes else Exposure
         return Round(model, exposure(rules, model, bounds))
 

@@ -38,7 +38,7 @@ def checked_arms(arms: tuple[int, ...]) -> tuple[int, ...]:
 def checked_range(reward_range: tuple[float, float]) -> tuple[float, float]:
     try:
         low, high = (number("reward_range", end) for end in reward_range)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         low = high = math.nan
     if not low < high:
         raise ValueError(
@@ -94,7 +94,7 @@ class Rules:
     heavy_tails: tuple[float, float] | None = None
     groups: Groups = ()
     channels: int = 0
-    local: tuple["Rules", ...] = field(default=(), repr=False)
+    local: tuple[Rules, ...] = field(default=(), repr=False)
     feedback: str = "none"
     feedback_sizes: tuple[int, ...] = field(default=(), repr=False)
 

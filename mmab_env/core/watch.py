@@ -39,7 +39,8 @@ class Watch:
             self.sees_all
             and all(space.get(name) is value for space, name, value in self._entries)
             and all(
-                len(now := tuple(look())) == len(then) and all(map(operator.is_, now, then))
+                len(now := tuple(look())) == len(then)
+                and all(map(operator.is_, now, then, strict=True))
                 for look, then in self._looks
             )
         )

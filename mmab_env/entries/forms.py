@@ -35,7 +35,7 @@ def _from_text(text: str) -> dict[str, Any]:
         if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
             raise SyntaxError
         return _value(call) | {"name": name.strip()}  # type: ignore[no-any-return]
-    except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError:
         raise ValueError(
             f"{text}: expected a name, or name(key=value, ...). A value is a number, a "
             "word, text in quotes, a [list], a {key: value} table or another name(...)."

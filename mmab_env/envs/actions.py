@@ -22,7 +22,7 @@ def as_integer(action: Any) -> Any:
             whole = int(value.real)  # type: ignore[attr-defined]
             return whole if value == whole else action  # type: ignore[comparison-overlap]
         return value.__index__()
-    except (ArithmeticError, AttributeError, RuntimeError, TypeError, ValueError):
+    except ArithmeticError, AttributeError, RuntimeError, TypeError, ValueError:
         return action
 
 
@@ -30,7 +30,7 @@ def as_integers(rows: Any) -> NDArray[Any]:
     """Return a table of actions as an array: of integers, if each entry equals one."""
     try:
         table = np.asarray(rows)
-    except (RuntimeError, TypeError, ValueError):
+    except RuntimeError, TypeError, ValueError:
         # NumPy reads neither tensors that track gradients, nor entries of different shapes.
         table = None
     if table is not None:
@@ -44,7 +44,7 @@ def as_integers(rows: Any) -> NDArray[Any]:
             return whole if (whole == table).all() else table
     try:
         return np.array([[as_integer(action) for action in row] for row in rows])
-    except (RuntimeError, TypeError, ValueError):
+    except RuntimeError, TypeError, ValueError:
         raise ValueError(f"actions must be a table of integers, not {rows!r}") from None
 
 

@@ -34,7 +34,7 @@ def arm_of(name: str, action: Any, actions: int, arms: int) -> int:
     return checked_action(f"{name}'s action", action, actions) % arms
 
 
-def equal_arms(env: ParallelEnv | AECEnv) -> "EqualArms | EqualArmsAEC":
+def equal_arms(env: ParallelEnv | AECEnv) -> EqualArms | EqualArmsAEC:
     """Wrap a parallel or AEC environment so that all players have the same `Discrete` actions.
 
     Their number is the least common multiple of the arm counts, and action `a` plays the arm
@@ -64,7 +64,7 @@ class _EqualSpaces(ShowsGame):
     def game(self) -> Any:
         return self.env.unwrapped
 
-    def action_space(self, agent: str) -> "Discrete[np.int64]":
+    def action_space(self, agent: str) -> Discrete[np.int64]:
         return self.action_spaces[agent]
 
 

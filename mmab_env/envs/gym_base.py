@@ -51,7 +51,7 @@ class GymView(ShowsGame, GymnasiumSeeding, gymnasium.Env[Any, Any]):
             if type(arms) is np.ndarray and arms.ndim == 1:
                 arms = arms.tolist()  # Python's own numbers are checked much faster.
             actions = dict(zip(players, arms, strict=True))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise ValueError(
                 f"action must list one arm for each of {len(players)} players, not {arms!r}"
             ) from None

@@ -130,7 +130,7 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
     def observation_space(self, agent: str) -> Box:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> "Discrete[np.int64]":
+    def action_space(self, agent: str) -> Discrete[np.int64]:
         return self.action_spaces[agent]
 
     def reset(
@@ -173,7 +173,7 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
         moves = self._moves
         try:
             move = moves.known.get(moves.key(actions))
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             move = None
         if move is None or len(actions) != len(self.agents):
             if not self.agents:

@@ -31,7 +31,7 @@ from .storing.selection import Selection
 PathLike = str | os.PathLike[str]
 
 
-def load_results(folder: PathLike) -> "Results":
+def load_results(folder: PathLike) -> Results:
     """Open the results of a study, which may be unfinished or still running.
 
     This runs none of the study's code, and shows the study as it was last run.
@@ -75,7 +75,7 @@ class Results(Selection):
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_plan": None}
 
-    def __copy__(self) -> "Results":
+    def __copy__(self) -> Results:
         # A copy keeps the plan, which `__getstate__` would drop.
         vars(copied := object.__new__(type(self))).update(vars(self))
         return copied

@@ -44,7 +44,7 @@ def distribution(
     finals = [metric.finals(result) for result in results.values()]
     everything = np.concatenate(finals)
     if log_x is None:
-        log_x = metric.best != "high" and everything.min() >= 0 and _squashed(finals)
+        log_x = bool(metric.best != "high" and everything.min() >= 0 and _squashed(finals))
     elif log_x and everything.min() < 0:
         raise ValueError(f"log_x would hide the runs whose {metric.title} is below 0")
     label = f"final {metric.title} of each run"

@@ -28,7 +28,7 @@ STUDIES = (
 )
 
 
-def sheets_of(study: str) -> "list[Sheet]":
+def sheets_of(study: str) -> list[Sheet]:
     """Return what a named study consists of, without running it."""
     module = one_of("study", study, STUDIES).replace("-", "_")
     return list(importlib.import_module(f".{module}", __name__).sheets())

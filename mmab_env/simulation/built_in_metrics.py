@@ -34,7 +34,7 @@ class BuiltIn:
 
     def reader(
         self, rules: Rules, rounds: Counts, instances: Sequence[Bandit], runs: int
-    ) -> "_Totals":
+    ) -> _Totals:
         return _Totals(self, rules, rounds, instances, runs)
 
 

@@ -34,7 +34,7 @@ _REHEARSED_ROUNDS, _REHEARSED_SECONDS = 300, 0.25
 # template is used only once the factory's templates have matched this many real teams in a row.
 _TRIALS = 16
 # The matches so far, by whether the noise scale was sealed too, and then by factory.
-_matches: "dict[bool, weakref.WeakKeyDictionary[Any, int]]" = {
+_matches: dict[bool, weakref.WeakKeyDictionary[Any, int]] = {
     any_noise: weakref.WeakKeyDictionary() for any_noise in (False, True)
 }
 _all_but_noise = operator.attrgetter(

@@ -5,11 +5,9 @@ import pickle
 import random
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..core.random_generators import global_generator
-
-Outcome = TypeVar("Outcome")
 
 
 class _Controls(NamedTuple):
@@ -23,7 +21,7 @@ def states() -> dict[str, object]:
     return {name: x.comparable(x.get()) for name, x in _loaded().items()}
 
 
-def watched(play: Callable[[], Outcome]) -> tuple[Outcome, set[str]]:
+def watched[Outcome](play: Callable[[], Outcome]) -> tuple[Outcome, set[str]]:
     """Return what `play` does, and the names of the generators that it seeded or drew from."""
     before = states()
     outcome = play()

@@ -55,7 +55,7 @@ def play(
     workers: int,
     first_team: list[Player],
     require_memory: Callable[[float], None],
-) -> Generator[Part, None, None]:
+) -> Generator[Part]:
     """Yield the runs as they finish. `require_memory(bytes)` may refuse them beforehand."""
     bandit = job.first_bandit
     other_bytes = job.run_bytes + bandit.model_bytes(job.rules, callable(job.problem))

@@ -38,9 +38,7 @@ def working_memory(job: Job, team: list[Player], workers: int) -> int:
     return _array_bytes(team, 4) + job.first_bandit.model_bytes(job.rules, fresh=True)
 
 
-def play(
-    job: Job, runs: range, workers: int, first_team: list[Player]
-) -> Generator[Part, None, None]:
+def play(job: Job, runs: range, workers: int, first_team: list[Player]) -> Generator[Part]:
     """Yield the runs in order, with the numbers that this process alone would give."""
     reached, obstacle = runs.start, None
     moves_per_run = job.rules.horizon * job.rules.players
@@ -77,9 +75,7 @@ def require_same_start(job: Job, run: int, regret: Floats) -> None:
             return
 
 
-def _in_processes(
-    job: Job, runs: range, size: int, workers: int, start: _Start
-) -> Generator[Part, None, None]:
+def _in_processes(job: Job, runs: range, size: int, workers: int, start: _Start) -> Generator[Part]:
     """A part is yielded only once all before it are known to have left nothing behind."""
     parcel = pack((job, job.problem, *job.factories))
     work = functools.partial(_play_parcel, parcel, start)

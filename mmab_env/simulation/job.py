@@ -52,7 +52,7 @@ class Job:
         rounds: Counts,
         seed: int,
         first_run: int,
-    ) -> "Job":
+    ) -> Job:
         """Return the job whose first run has the number `first_run`."""
         problem = as_problem(problem)
         first_seed = run_seeds(seed, range(first_run, first_run + 1))[0].item()

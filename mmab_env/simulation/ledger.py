@@ -54,7 +54,7 @@ def ranks_of_each(instances: Stack) -> NDArray[np.int8]:
     least = gaps = instances.gaps()
     if gaps.shape[1] > _WORST_RANK:
         least = np.partition(gaps, _WORST_RANK)[:, :_WORST_RANK]
-    return np.array(list(map(np.ndarray.searchsorted, np.sort(least), gaps)), np.int8)
+    return np.array(list(map(np.ndarray.searchsorted, np.sort(least), gaps, strict=True)), np.int8)
 
 
 # Every batch of runs on a fixed bandit asks, and its table may be large.

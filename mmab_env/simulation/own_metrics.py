@@ -33,7 +33,7 @@ class Own:
 
     def reader(
         self, rules: Rules, rounds: Counts, instances: Sequence[Bandit], runs: int
-    ) -> "_Feeder":
+    ) -> _Feeder:
         return _Feeder(self, rules, rounds, instances, runs)
 
 

@@ -8,12 +8,9 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from typing import Any, TypeVar
+from typing import Any
 
 from ..core import memory
-
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
 
 # An untimed wait cannot be interrupted on Windows.
 _POLL_SECONDS = 0.2
@@ -29,7 +26,7 @@ def split(runs: range, size: int) -> Iterator[range]:
     return (runs[start : start + size] for start in range(0, len(runs), size))
 
 
-def finished(
+def finished[Task, Outcome](
     pool: Executor, work: Callable[[Task], Outcome], tasks: Iterable[Task], in_flight: int
 ) -> Iterator[Outcome]:
     """Yield `work(task)` for all tasks as they finish, with at most `in_flight` submitted."""

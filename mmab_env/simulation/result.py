@@ -62,7 +62,7 @@ class Result:
     instances: Callable[[int], Bandit] | None = None
 
     @classmethod
-    def of(cls, rounds: Counts, columns: Columns, **others: Any) -> "Result":
+    def of(cls, rounds: Counts, columns: Columns, **others: Any) -> Result:
         """Return the result that has these arrays. It is the reverse of `columns`."""
         metrics = {x.removeprefix(METRIC): columns[x] for x in columns if x.startswith(METRIC)}
         arrays = {name: columns[name] for name in _ARRAYS if name in columns}

@@ -92,9 +92,7 @@ def result_of(
     )
 
 
-def played(
-    job: Job, runs: range, workers: int, compiled: bool, kept: int
-) -> Generator[Part, None, None]:
+def played(job: Job, runs: range, workers: int, compiled: bool, kept: int) -> Generator[Part]:
     """Start the runs, if there is memory for them and for `kept` runs' results."""
     # These load thread and process pools, which a user of the environments never needs.
     from . import in_compiled_loop, in_environment

@@ -17,7 +17,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from types import ModuleType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -29,7 +29,6 @@ from ..core.origins import (
 )
 from .by_value import ByValuePickler, Excerpt
 
-Outcome = TypeVar("Outcome")
 # The digest of each of the user's modules that a worker had to import by itself.
 Imports = dict[str, str]
 
@@ -106,7 +105,9 @@ class Host:
         self._imported: dict[str, ModuleType] = {}
         self._unpack = functools.lru_cache(maxsize=2)(_unpack)
 
-    def call(self, work: Callable[[Any], Outcome], parcel: Parcel) -> tuple[Outcome, Imports]:
+    def call[Outcome](
+        self, work: Callable[[Any], Outcome], parcel: Parcel
+    ) -> tuple[Outcome, Imports]:
         """Return `work(value)`, and what the sender must pass to `check_imports`."""
         if parcel.modules and parcel.sender == (_START, os.getpid()):
             # Unpacking would overwrite the classes that were packed.
@@ -123,7 +124,9 @@ class Host:
         except (Exception, SystemExit) as error:
             raise CannotTravel(f"a worker met {type(error).__name__}: {error}") from None
 
-    def _call(self, work: Callable[[Any], Outcome], parcel: Parcel) -> tuple[Outcome, Imports]:
+    def _call[Outcome](
+        self, work: Callable[[Any], Outcome], parcel: Parcel
+    ) -> tuple[Outcome, Imports]:
         value, sent = self._unpack(parcel)
         with _modules_replaced(sent):
             outcome = work(value)

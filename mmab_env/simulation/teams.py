@@ -60,7 +60,7 @@ class Players:
 
     own_shapes = True
 
-    def __init__(self, agents: dict[int, Any], rules: Rules, rest: "Players | Nobody") -> None:
+    def __init__(self, agents: dict[int, Any], rules: Rules, rest: Players | Nobody) -> None:
         self.numbers, self.agents, self.rest = list(agents), list(agents.values()), rest
         self.counts = [rules.arms[player] for player in agents]
 

@@ -129,7 +129,7 @@ class _Keep:
 
     def reader(
         self, rules: Rules, rounds: Counts, instances: Sequence[Bandit], runs: int
-    ) -> "_Keeper":
+    ) -> _Keeper:
         return _Keeper(self.window, rules)
 
 

@@ -50,7 +50,7 @@ class Stage:
         self.wraps_ours = isinstance(env.unwrapped, BanditEnv)
         if self.wraps_ours and len(self.arms) == len(env.unwrapped.bandit.arms):
             # Under `equal_arms`, the further actions are other names for the same arms.
-            self.arms = tuple(map(min, self.arms, env.unwrapped.bandit.arms))
+            self.arms = tuple(map(min, self.arms, env.unwrapped.bandit.arms, strict=True))
 
     def random_plan(self, rng: np.random.Generator, rounds: int) -> Plan:
         return rng.integers(self.arms, size=(rounds, len(self.arms)))

@@ -88,7 +88,10 @@ class _Probe:
         known = viewer.reward(move), move.actions[self.seen].tobytes()
         for _ in range(_TRIES):
             other = change(move)
-            if all(map(np.array_equal, move, other)) and viewer.rules.players > _VIEWERS:
+            if (
+                all(map(np.array_equal, move, other, strict=True))
+                and viewer.rules.players > _VIEWERS
+            ):
                 return
             if (viewer.reward(other), other.actions[self.seen].tobytes()) == known and (
                 viewer.shown(other) == viewer.shown(move)

@@ -49,7 +49,7 @@ class AsParallel(ParallelEnv):  # type: ignore[misc]
     def observation_space(self, agent: str) -> Box:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> "Discrete[np.int64]":
+    def action_space(self, agent: str) -> Discrete[np.int64]:
         return self.action_spaces[agent]
 
     def reset(self, seed: int = 0, options: Any = None) -> tuple[Any, Any]:

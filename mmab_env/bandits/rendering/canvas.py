@@ -35,5 +35,5 @@ def listed(numbers: Any) -> str:
 def as_table(title: str, rows: list[list[str]], more: int, what: str) -> str:
     """Lay the rows out in columns, and say how many `more` of `what` were left out."""
     widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
-    lines = ["".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = ["".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
     return "\n".join([title, *lines, *[f"and {more:,} more {what}"] * (more > 0)])

@@ -165,7 +165,7 @@ class Lower(lowering.Lower):  # type: ignore[misc]
     def _in_place(self, result_type: Any, expr: Any, operation: Any) -> Any:
         """Numba would check no shapes, and would overwrite an operand that the target overlaps."""
         context, builder, signature = self.context, self.builder, self.fndesc.calltypes[expr]
-        target, operand = map(self._cast_var, (expr.lhs, expr.rhs), signature.args)
+        target, operand = map(self._cast_var, (expr.lhs, expr.rhs), signature.args, strict=True)
         kind = signature.args[1]
         apart = context.compile_internal(
             builder, _fitted_apart, kind(*signature.args), [target, operand]

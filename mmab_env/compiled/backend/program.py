@@ -97,7 +97,7 @@ class Program:
         self.root: Any = None
         self.library: Any = None
 
-    def typed(self, function: Any, checks: bool, args: tuple[Any, ...]) -> "Typed":
+    def typed(self, function: Any, checks: bool, args: tuple[Any, ...]) -> Typed:
         function = substitutes.of(function)
         if isinstance(function, ByType):
             function = function.choose(*args)
@@ -125,7 +125,7 @@ class Program:
         self._typed.clear()
         self.root = self.library = None
 
-    def emit(self, entry: "Typed", nogil: bool) -> Built:
+    def emit(self, entry: Typed, nogil: bool) -> Built:
         context = entry.state.targetctx
         self.library = library = context.codegen().create_library(self.name)
         library.enable_object_caching()

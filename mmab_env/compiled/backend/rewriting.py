@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numba.core import byteflow, interpreter, ir, ir_utils, types
-from numba.core.utils import PYVERSION
 
 from .types import Code, Helper
 
@@ -78,9 +77,9 @@ class Rewriter:
 def _trace_super(runner: Any, state: Any, instruction: Any) -> None:
     target, base, function = state.pop(), state.pop(), state.pop()
     view, result = state.make_temp(), state.make_temp()
-    pushed = [result, state.make_null()] if instruction.arg & 1 else [result]
-    for item in pushed if PYVERSION >= (3, 13) else pushed[::-1]:
-        state.push(item)
+    state.push(result)
+    if instruction.arg & 1:
+        state.push(state.make_null())
     state.append(instruction, parts=(function, base, target, view, result))
 
 
@@ -94,7 +93,7 @@ def _interpret_super(self: Any, instruction: Any, parts: Any) -> None:
     )
 
 
-# From Python 3.12 on, `super().name` is one instruction, which Numba does not know.
+# `super().name` is one instruction, which Numba does not know.
 if not hasattr(byteflow.TraceRunner, "op_LOAD_SUPER_ATTR"):
     byteflow.TraceRunner.op_LOAD_SUPER_ATTR = _trace_super
     interpreter.Interpreter.op_LOAD_SUPER_ATTR = _interpret_super

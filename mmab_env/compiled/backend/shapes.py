@@ -26,7 +26,7 @@ class Shape:
     """One shape in one attempt. Anything new that it learns makes `program` start again."""
 
     def __init__(
-        self, program: Any, family: list["Shape"], description: Description, found: Findings
+        self, program: Any, family: list[Shape], description: Description, found: Findings
     ) -> None:
         self.program, self.family, self.description, self.found = (
             program,

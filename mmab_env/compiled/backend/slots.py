@@ -29,7 +29,7 @@ class Place(NamedTuple):
     tag: str
     changes: bool = True
 
-    def after(self, words: Any) -> "Place":
+    def after(self, words: Any) -> Place:
         if words == 0:
             return self
         words = _WORD(words) if isinstance(words, int) else words

@@ -125,7 +125,7 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
         return {"player": self.agents}
 
     @property
-    def unwrapped(self) -> "BanditJaxEnv":
+    def unwrapped(self) -> BanditJaxEnv:
         return self
 
     @jitted

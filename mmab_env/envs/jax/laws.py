@@ -111,7 +111,9 @@ class Bank:
         for row, bandit in enumerate(stack):
             for place, number in enumerate(self.parts.tolist()):
                 part = bandit.tables[number]
-                if form_of(part) == self.form and all(map(int.__le__, room_of(part), self.room)):
+                if form_of(part) == self.form and all(
+                    map(int.__le__, room_of(part), self.room, strict=True)
+                ):
                     first = row * self.cells + self.firsts[place]
                     yield row * len(self.parts) + place, first, part.law
 

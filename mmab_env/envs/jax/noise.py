@@ -37,19 +37,19 @@ class Noise(NamedTuple):
     low: jax.Array
 
     @staticmethod
-    def drawn(key: jax.Array, count: int) -> "Noise":
+    def drawn(key: jax.Array, count: int) -> Noise:
         # Most laws never read the low digits, and the compiler then does not draw them.
         return Noise(words(key, _SEED_WORDS, count), words(key, _SEED_WORDS + count, count))
 
     @staticmethod
-    def of(uniform: Floats) -> "Noise":
+    def of(uniform: Floats) -> Noise:
         high, rest = np.divmod(uniform * 2.0**32, 1)
         return Noise(high.astype(np.uint32), (rest * 2.0**32).astype(np.uint32))
 
-    def picked(self, places: Any) -> "Noise":
+    def picked(self, places: Any) -> Noise:
         return Noise(self.high[places], self.low[places])
 
-    def reshaped(self, *shape: int) -> "Noise":
+    def reshaped(self, *shape: int) -> Noise:
         return Noise(self.high.reshape(shape), self.low.reshape(shape))
 
     def reaches(self, thresholds: jax.Array) -> jax.Array:

@@ -63,7 +63,7 @@ def play_here(session: str, runs: range, watch: bool, threads: int, game: Game) 
     """Return the outcome, or the traceback of a failure."""
     try:
         return _play(session, runs, watch, threads, game)
-    except (Exception, SystemExit):
+    except Exception, SystemExit:
         return traceback.format_exc()
 
 

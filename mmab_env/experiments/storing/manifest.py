@@ -103,7 +103,7 @@ def is_cut_short(path: Path) -> bool:
 def _declared_format(text: bytes) -> Any:
     try:
         return json.loads(text)["format"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return FORMAT
 
 

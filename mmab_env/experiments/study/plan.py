@@ -248,7 +248,7 @@ def building(problem: Source, swept: dict[str, Any]) -> Iterator[None]:
     with at(f"{problem.place}, {titled(problem.label, swept)}"):
         try:
             yield
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise
         except Exception as error:
             raise ValueError(where_raised(error)) from None

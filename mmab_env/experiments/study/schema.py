@@ -138,7 +138,7 @@ class Study(pydantic.BaseModel):
     ] = []
 
     @pydantic.model_validator(mode="after")
-    def _within_limit(self) -> "Study":
+    def _within_limit(self) -> Study:
         factors = (
             sum(entry.variants for entry in self.problems),
             len(self.settings) or 1,

@@ -21,7 +21,7 @@ def indices(samples, index="kl", log_logs=0):
     t = sum(map(len, samples))
     budget = max(log(t) + log_logs * log(log(t)), 0) if t > 1 else 0
     upper = bernoulli_upper if index == "kl" else lambda mean, level: mean + sqrt(2 * level)
-    # In order, as a learner adds them. From Python 3.12, `sum` rounds less than that.
+    # In order, as a learner adds them. `sum` rounds less than that.
     return [upper(reduce(add, x) / len(x), budget / len(x)) if x else inf for x in samples]
 
 

@@ -59,7 +59,7 @@ def test_other_units_give_the_same_actions(learner, factor, shift):
 
     def bandit(factor, shift):
         values = [[0, 1], [0, 2], [0, 0.5]]
-        parts = map(mm.Categorical, shift + factor * np.array(values), chances)
+        parts = map(mm.Categorical, shift + factor * np.array(values), chances, strict=True)
         return mm.Factored(zip([(0, 1), (1, 2), (2, 0)], parts, strict=True), HOMES[learner][1])
 
     assert arms_played(bandit(factor, shift), learner, 170) == arms_played(
