@@ -106,7 +106,7 @@ def assert_same(result, expected, note=""):
 
 def simulate_compiled(*arguments, **options):
     """Simulate, and fail if any run falls back on the interpreter."""
-    with mock.patch("mmab_env.simulation.episodes.BanditEnv", None):
+    with mock.patch("mmab_env.simulation.playing.episodes.BanditEnv", None):
         return mm.simulate(*arguments, workers=1, **options)
 
 

@@ -16,7 +16,7 @@ gc.set_threshold(100_000, 20, 100)
 def compiled_if_exhaustive(request, monkeypatch):
     """For a test about something else, whose teams no other test compiles."""
     if request.param == "interpreted":
-        monkeypatch.setattr("mmab_env.simulation.lineup.is_enabled", lambda: False)
+        monkeypatch.setattr("mmab_env.simulation.playing.compiled_teams.is_enabled", lambda: False)
 
 
 @pytest.fixture(params=["brief", exhaustive("whole")])

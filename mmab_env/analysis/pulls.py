@@ -12,7 +12,7 @@ from ..core.checks import Floats
 from ..core.seeding import INSTANCE, stream_keys
 from ..seeding import run_seeds
 from ..simulation import Result
-from ..simulation.ledger import ranks_of, ranks_of_each
+from ..simulation.metrics.collector import ranks_of, ranks_of_each
 from ..simulation.result import Instances
 
 # The counts may fill most of the memory, so work goes through about so many at a time.

@@ -10,7 +10,7 @@ from .output import short
 
 if TYPE_CHECKING:
     from ..experiments import Cell, Results
-    from ..simulation.tracing import Window
+    from ..simulation.metrics.replaying import Window
 
 
 def replay(

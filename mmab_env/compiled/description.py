@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..core.declarations import is_compiled
-from ..core.identity import Survey
 from ..core.many import Many
-from ..core.origins import OUR_PACKAGES, is_users, package_of
 from ..core.rules import Rules
 from ..core.seeding import Sealed, Stream
+from ..snapshots.identity import Survey
+from ..snapshots.origins import OUR_PACKAGES, is_users, package_of
 from . import kinds
 from .kinds import BOOL, FLOAT, INT, NONE, Kind
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..core.declarations import Primitive
-from ..core.identity import text_digest
-from ..core.origins import OUR_PACKAGES, package_of
 from ..core.rules import Rules
 from ..core.seeding import Stream
+from ..snapshots.identity import text_digest
+from ..snapshots.origins import OUR_PACKAGES, package_of
 from . import kinds
 from .description import Description, survey_of
 from .image import Image
@@ -25,7 +25,7 @@ class Machine:
         run: Takes each object's address, and then the other arguments. It skips Numba's dispatch,
             and so trusts its caller to pass the types that it was compiled for.
         names: The globals, and their attributes, whose values are compiled in.
-        rehearsed: For its user to note that it was compared with the interpreted code.
+        compared: For its user to note that it was compared with the interpreted code.
     """
 
     def __init__(
@@ -42,7 +42,7 @@ class Machine:
         library.codegen.set_env(environment, shared)
         self._layouts: list[list[kinds.Layout]] = layouts
         self.names: set[str] = names
-        self.rehearsed = False
+        self.compared = False
         self.kept: Any = None
 
     def image(self, position: int, value: Any, live: bool = False) -> Image:

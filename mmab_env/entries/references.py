@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Sequence
 from typing import Any
 
-from ..core.origins import is_users
+from ..snapshots.origins import is_users
 from .spelling import spelt
 
 

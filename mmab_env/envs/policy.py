@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..core.agent import Agent, AgentFactory
-from ..core.identity import Survey
 from ..core.observations import Observation
 from ..core.rules import Rules
+from ..snapshots.identity import Survey
 from .equal_arms import arm_of, equal_action_count
 from .pickling import PicklesFunctions
 from .private_copy import private_copy

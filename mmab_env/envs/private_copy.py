@@ -18,8 +18,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from ..core.bytecode import nested_code, outline
-from ..core.origins import is_cached_function, is_users, with_empty_cache
+from ..snapshots.bytecode import nested_code, outline
+from ..snapshots.origins import is_cached_function, is_users, with_empty_cache
 
 _PLAIN = {bool, bytes, dict, float, int, list, str, tuple, type(None)}
 _NEVER_COPIED = (type, ModuleType, CodeType, io.IOBase, logging.Logger, random.SystemRandom)

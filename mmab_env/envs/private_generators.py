@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
-from ..core.random_generators import global_generator
+from ..snapshots.random_generators import global_generator
 
 # The generators belong to the process, so its threads take turns.
 _TURN = threading.RLock()

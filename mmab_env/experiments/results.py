@@ -16,8 +16,8 @@ from ..core.agent import AgentFactory
 from ..core.checks import one_of, whole_number
 from ..simulation import Result, Trace
 from ..simulation.job import Job
+from ..simulation.metrics.replaying import Window, traced
 from ..simulation.result import Instances, fingerprint
-from ..simulation.tracing import Window, traced
 from .cells import Cell
 from .errors import StudyError
 from .storing import folder as folders

@@ -17,8 +17,8 @@ from ..core.seeding import INSTANCE, Words, keyed_generator, stream_keys
 from ..core.team_agent import TeamAgent
 from ..entries import ProblemLike, as_problem
 from ..seeding import run_seeds
-from .metrics import Request
-from .recorders import RegretAndPulls, WithLog
+from .metrics.log import RegretAndPulls, WithLog
+from .metrics.requests import Request
 from .result import Counts, run_bytes
 
 

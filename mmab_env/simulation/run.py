@@ -12,7 +12,7 @@ from ..core.rules import MAX_HORIZON
 from ..entries import ProblemLike
 from ..seeding import run_seeds
 from .job import Job, checkpoint_rounds
-from .metrics import Record, requests
+from .metrics.requests import Record, requests
 from .result import Columns, Instances, Part, Result
 
 MAX_RUNS = 2**32
@@ -95,8 +95,8 @@ def result_of(
 def played(job: Job, runs: range, workers: int, compiled: bool, kept: int) -> Generator[Part]:
     """Start the runs, if there is memory for them and for `kept` runs' results."""
     # These load thread and process pools, which a user of the environments never needs.
-    from . import in_compiled_loop, in_environment
-    from .lineup import can_run
+    from .playing import in_compiled_loop, in_environment
+    from .playing.compiled_teams import can_run
 
     def require_memory(working: float) -> None:
         advice = "Use fewer runs, checkpoints, joint arms or workers."

@@ -17,10 +17,10 @@ from ..core.observations import Observation
 from ..entries import ProblemLike, as_problem
 from ..envs.parallel import BanditEnv
 from ..seeding import run_seeds
-from ..simulation import global_generators
 from ..simulation.job import Job, checked_factories
-from ..simulation.lineup import Lineups, can_run
-from ..simulation.rehearsal import rehearse
+from ..simulation.playing.comparison import compare_with_python
+from ..simulation.playing.compiled_teams import TeamCompiler, can_run
+from ..snapshots import global_generators
 from .failure import ConformanceError
 from .sharing import shared_contents
 
@@ -94,7 +94,7 @@ def _check_compiled(factory: Any, bandit: Bandit, setting: str, horizon: int, se
     job = Job(bandit, factories, rules, np.array([horizon]), seed, environment_seed, bandit)
     if can_run(job.team(rules, team_seed), rules):
         try:
-            rehearse(job, Lineups(job), bandit, rules, team_seed, horizon)
+            compare_with_python(job, TeamCompiler(job), bandit, rules, team_seed, horizon)
         except CompileError as error:
             raise ConformanceError(str(error)) from None
 

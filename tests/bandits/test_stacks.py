@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 import mmab_env as mm
 from mmab_agents import KLUCB, MUCB, UCBSM, UniformRandom
 from mmab_env.bandits import array_stacks
-from mmab_env.core.identity import Survey
 from mmab_env.core.many_generators import first_uniforms
 from mmab_env.simulation.result import same_runs
+from mmab_env.snapshots.identity import Survey
 
 RING = [(0, 1), (1, 2), (2, 3), (3, 0)]
 GRID = [(0, 1), (0, 2), (1, 3), (2, 3)]

@@ -13,8 +13,8 @@ from study_helpers import working_folder, write  # noqa: F401
 
 import mmab_agents
 import mmab_env as mm
-from mmab_env.core.identity import Survey
 from mmab_env.experiments.study.user_code import importing_from
+from mmab_env.snapshots.identity import Survey
 
 FILES = {
     "agent.py": '''
@@ -113,7 +113,7 @@ def test_digests_hold_across_processes_and_use():
     digest_after()
     script = """
 import mmab_env as mm, mmab_agents, sys, agent
-from mmab_env.core import identity
+from mmab_env.snapshots import identity
 from mmab_env.experiments.study import catalogue
 if sys.argv[1] == "1":
     mm.simulate(mm.problems.figure1(), mmab_agents.Thompson, horizon=5)

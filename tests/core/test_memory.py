@@ -8,7 +8,7 @@ import pytest
 import mmab_env as mm
 from mmab_agents import MUCB
 from mmab_env.core import memory
-from mmab_env.simulation.pools import usable_processes
+from mmab_env.simulation.workers.pools import usable_processes
 
 GIB = 2**30
 

@@ -18,7 +18,8 @@ from study_helpers import working_folder, write  # noqa: F401
 
 import mmab_agents
 import mmab_env as mm
-from mmab_env.simulation import in_environment, pools
+from mmab_env.simulation.playing import in_environment
+from mmab_env.simulation.workers import pools
 
 # Playing (0, 0) costs 0.5 a round, and playing (1, 1) nothing.
 BANDIT = mm.Bernoulli([[0.25, 0.5], [0.5, 0.75]])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba.core import ir, ir_utils, types
 
-from ...core.origins import package_of
+from ...snapshots.origins import package_of
 from .arrays import METHODS, matmul
 from .failures import refusal
 from .rewriting import Rewriter

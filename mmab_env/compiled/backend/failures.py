@@ -6,7 +6,7 @@ from types import FunctionType
 
 from numba.core import errors
 
-from ...core.origins import OUR_PACKAGES, package_of
+from ...snapshots.origins import OUR_PACKAGES, package_of
 
 # Numba wraps an error's text at each level of calls, so ours travels between two marks.
 _MARKED = re.compile("\x01(.*?)\x02", re.DOTALL)

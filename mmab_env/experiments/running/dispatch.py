@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 from ...core.files import checksum
-from ...simulation.shipping import CannotTravel, Imports, check_imports, pack
+from ...simulation.workers.shipping import CannotTravel, Imports, check_imports, pack
 from ..errors import StudyError
 from ..storing.raw import RawStore
 from .backlog import Backlog, Chunk

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...core.files import checksum
-from ...core.origins import OUR_PACKAGES, is_installed, is_users, package_of
+from ...snapshots.origins import OUR_PACKAGES, is_installed, is_users, package_of
 from ..cells import Checksums
 
 _LISTINGS = ("os.listdir", "os.scandir")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.files import write_text
-from ...core.identity import text_digest
+from ...snapshots.identity import text_digest
 from ..results import PathLike, Results
 from ..storing import folder as folders
 from ..storing import tidy

@@ -13,15 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.identity import Survey, text_digest
-from ...simulation import Result, global_generators
-from ...simulation.in_environment import require_same_start
+from ...simulation import Result
 from ...simulation.job import Job, checkpoint_rounds
-from ...simulation.metrics import requests
+from ...simulation.metrics.requests import requests
+from ...simulation.playing.in_environment import require_same_start
 from ...simulation.result import same_runs
 from ...simulation.run import result_of
-from ...simulation.shipping import USERS_CODE, CannotTravel, Imports, Parcel, host_of
 from ...simulation.version import simulator
+from ...simulation.workers.shipping import USERS_CODE, CannotTravel, Imports, Parcel, host_of
+from ...snapshots import global_generators
+from ...snapshots.identity import Survey, text_digest
 from ..cells import Checksums, Game
 from ..errors import StudyError
 from .reads import files_read

@@ -9,9 +9,9 @@ from concurrent.futures import Future
 from typing import Any, Protocol
 
 from ...core.checks import whole_number
-from ...simulation.pools import process_pool, usable_processes
 from ...simulation.run import available_cores
-from ...simulation.shipping import Parcel
+from ...simulation.workers.pools import process_pool, usable_processes
+from ...simulation.workers.shipping import Parcel
 from ..errors import StudyError
 from . import tasks
 from .backlog import Backlog

@@ -4,8 +4,8 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
-from ...core.origins import unwrapped
 from ...entries.parameters import Parameters, parameters_of
+from ...snapshots.origins import unwrapped
 
 AGENT_ARGUMENTS = ("rules", "player", "seed")
 

@@ -13,8 +13,6 @@ from ...bandits import Bandit, Problem
 from ...bandits.source import seeded_instance
 from ...core.checks import fits_in_memory
 from ...core.declarations import is_compiled
-from ...core.identity import Survey, text_digest
-from ...core.origins import unwrapped
 from ...core.rules import Rules
 from ...entries.files import Files
 from ...entries.problem import Find
@@ -22,9 +20,11 @@ from ...entries.references import where_raised
 from ...entries.spelling import spelt
 from ...seeding import run_seeds
 from ...simulation.job import checkpoint_rounds
-from ...simulation.metrics import is_per_player, named, requests
+from ...simulation.metrics.requests import is_per_player, named, requests
 from ...simulation.result import Counts
 from ...simulation.version import simulator
+from ...snapshots.identity import Survey, text_digest
+from ...snapshots.origins import unwrapped
 from ..cells import Cell, Game
 from ..errors import at
 from ..names import as_json, titled

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...core.origins import is_source, package_of, users_modules
 from ...entries.problem import Find
 from ...entries.references import imported
+from ...snapshots.origins import is_source, package_of, users_modules
 
 
 @contextlib.contextmanager

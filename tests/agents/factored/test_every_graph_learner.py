@@ -118,7 +118,7 @@ def test_mauce_stops_where_its_sets_outgrow_its_capacity(compiled):
 @pytest.mark.parametrize("learner", [MATS, MAUCE, LLR, LinearThompson, DiagonalThompson])
 def test_a_team_with_one_view_is_kept_once(learner, monkeypatch):
     setting, feedback = HOMES[learner]
-    monkeypatch.delattr("mmab_env.simulation.lineup.Team.__init__")
+    monkeypatch.delattr("mmab_env.simulation.playing.compiled_teams.Team.__init__")
     result = simulate(mm.problems.chain(5, feedback), learner, setting, horizon=10)
     assert result.pulls.sum() == 50
 

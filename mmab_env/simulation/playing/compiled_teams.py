@@ -9,23 +9,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bandits import Bandit
-from ..compiled.description import Description
-from ..compiled.errors import CompileError
-from ..compiled.image import SHARED, Image
-from ..compiled.machine import Machine, is_enabled, machine_for
-from ..core.checks import Floats
-from ..core.declarations import is_compiled, overridden
-from ..core.identity import Survey
-from ..core.joint_agent import JointAgent
-from ..core.round import Round
-from ..core.rules import Rules
-from ..core.seeding import Words
-from ..core.team_agent import TeamAgent
-from ..envs.spaces import reward_bounds
-from .job import Job
+from ...bandits import Bandit
+from ...compiled.description import Description
+from ...compiled.errors import CompileError
+from ...compiled.image import SHARED, Image
+from ...compiled.machine import Machine, is_enabled, machine_for
+from ...core.checks import Floats
+from ...core.declarations import is_compiled, overridden
+from ...core.joint_agent import JointAgent
+from ...core.round import Round
+from ...core.rules import Rules
+from ...core.seeding import Words
+from ...core.team_agent import TeamAgent
+from ...envs.spaces import reward_bounds
+from ...snapshots.identity import Survey
+from ..job import Job
+from ..result import Counts
 from .loop import Restarter, play_runs, release_all
-from .result import Counts
 from .teams import JointTeam, LockStep, Team, Unison
 
 
@@ -50,7 +50,7 @@ def new_game(instances: Sequence[Bandit], rules: Rules, copies: int) -> Round:
     return Round.of(model, rules, reward_bounds(instances[0], instances[0]))
 
 
-class Lineup(NamedTuple):
+class CompiledTeam(NamedTuple):
     """A team that is ready to run.
 
     Attributes:
@@ -81,7 +81,7 @@ class _Known:
         return Survey(tuple(space.get(name) for space, name in self._places)).digest
 
 
-class Lineups:
+class TeamCompiler:
     """Lines up the teams of one simulation, and looks up each kind of team's machine once."""
 
     def __init__(self, job: Job) -> None:
@@ -89,7 +89,7 @@ class Lineups:
         self._game: tuple[Bandit, Description] | None = None
         self._known: collections.deque[_Known] = collections.deque(maxlen=16)
 
-    def of(self, agents: Sequence[Any], rules: Rules, bandit: Bandit) -> Lineup:
+    def of(self, agents: Sequence[Any], rules: Rules, bandit: Bandit) -> CompiledTeam:
         """Return the lineup of these agents, in the quickest kind of team that plays as they do."""
         if self._game is None or self._game[0].form != bandit.form:
             self._game = bandit, Description(new_game([bandit], rules, 1))
@@ -122,10 +122,10 @@ class Lineups:
                 machine = machine_of(leader := next(teams))
                 first = machine.image(0, leader)
                 if all(first.same_start(machine.image(0, other)) for other in teams):
-                    return Lineup(machine, first, not by_number, mutable)
+                    return CompiledTeam(machine, first, not by_number, mutable)
         team = JointTeam(list(agents), rules) if by_number else Team(list(groups.values()), rules)
         machine = machine_of(team)
-        return Lineup(machine, machine.image(0, team), isinstance(team, Team), mutable)
+        return CompiledTeam(machine, machine.image(0, team), isinstance(team, Team), mutable)
 
 
 class Batch:
@@ -137,7 +137,7 @@ class Batch:
         self._recorder = machine.image(2, recorder, live=True).load()
 
     @contextlib.contextmanager
-    def team(self, lineup: Lineup, runs: range, seeds: Words) -> Iterator[None]:
+    def team(self, lineup: CompiledTeam, runs: range, seeds: Words) -> Iterator[None]:
         """Load the team of some of the runs, whose team seeds these are."""
         image = lineup.image
         team, places = image.load(), [place for place, _, _ in image.streams]

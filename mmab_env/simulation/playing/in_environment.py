@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.agent import Player
-from ..core.checks import Floats
-from ..core.identity import Survey
-from . import global_generators
+from ...core.agent import Player
+from ...core.checks import Floats
+from ...snapshots import global_generators
+from ...snapshots.identity import Survey
+from ..job import Job
+from ..result import Part, same_runs
+from ..workers.pools import finished, process_pool, split, usable_processes
+from ..workers.shipping import CannotTravel, Imports, Parcel, check_imports, host_of, pack
 from .episodes import Episode, beginnings, play_episodes
-from .job import Job
-from .pools import finished, process_pool, split, usable_processes
-from .result import Part, same_runs
-from .shipping import CannotTravel, Imports, Parcel, check_imports, host_of, pack
 
 # About a second of work for quick agents, which is what starting the processes costs.
 _MOVES_WORTH_PROCESSES = 300_000

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..bandits import Bandit
-from ..core.checks import Floats
-from ..core.declarations import jit
-from ..core.round import Round
-from ..core.rules import Rules
-from .result import Counts
+from ...bandits import Bandit
+from ...core.checks import Floats
+from ...core.declarations import jit
+from ...core.round import Round
+from ...core.rules import Rules
+from ..result import Counts
 
 # How much a log tells.
 CHANGES, EARNINGS, EVERY_ROUND = range(3)

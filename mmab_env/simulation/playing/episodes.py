@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..bandits import Bandit
-from ..core.agent import Player
-from ..envs.parallel import BanditEnv
-from ..seeding import run_seeds
-from .job import Job
-from .ledger import Ledger
-from .recorders import EVERY_ROUND, Block
-from .result import Columns, Part
+from ...bandits import Bandit
+from ...core.agent import Player
+from ...envs.parallel import BanditEnv
+from ...seeding import run_seeds
+from ..job import Job
+from ..metrics.collector import Collector
+from ..metrics.log import EVERY_ROUND, Block
+from ..result import Columns, Part
 
 _LOGGED_MOVES = 2**14
 
@@ -24,7 +24,7 @@ class Episode:
     """One run, which is played as far as `regrets` is read."""
 
     def __init__(self, job: Job, bandit: Bandit, team: list[Player], environment_seed: int) -> None:
-        self.job, self.team, self.ledger = job, team, Ledger(job, [bandit], 1)
+        self.job, self.team, self.collector = job, team, Collector(job, [bandit], 1)
         self.env = BanditEnv(bandit, job.rules.setting, job.rules.horizon)
         self.env.reset(environment_seed)
         self.every_round = any(request.detail == EVERY_ROUND for request in job.record)
@@ -57,7 +57,7 @@ class Episode:
             if is_last or len(self.log) * len(self.team) >= _LOGGED_MOVES:
                 rounds, joints, *rest = map(np.array, zip(*self.log, strict=True))
                 joints = joints.reshape(len(rounds), -1)
-                self.ledger.read(Block(0, 1, int(rounds[0]) - 1, rounds, joints, *rest))
+                self.collector.read(Block(0, 1, int(rounds[0]) - 1, rounds, joints, *rest))
                 self.log = []
 
 
@@ -81,7 +81,7 @@ def play_episode(job: Job, bandit: Bandit, team: list[Player], environment_seed:
     for reached, total in enumerate(episode.regrets()):
         regret[0, reached] = total
     last = np.array(episode.env.joint_arm), np.array([episode.env.last_gap])
-    return episode.ledger.columns(regret, episode.pulls, *last)
+    return episode.collector.columns(regret, episode.pulls, *last)
 
 
 def play_episodes(job: Job, runs: range, built: list[Player] | None = None) -> Part:

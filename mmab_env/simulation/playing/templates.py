@@ -14,22 +14,22 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from ..bandits import Bandit
-from ..bandits.source import RandomProblem
-from ..compiled.description import Description
-from ..compiled.errors import CompileError
-from ..core.agent import Player
-from ..core.identity import Survey
-from ..core.origins import unwrapped
-from ..core.rules import Rules
-from ..core.seeding import SEALED
-from ..seeding import run_seeds
-from . import global_generators
-from .job import Job
-from .lineup import Lineup, Lineups, can_run
-from .rehearsal import rehearse
+from ...bandits import Bandit
+from ...bandits.source import RandomProblem
+from ...compiled.description import Description
+from ...compiled.errors import CompileError
+from ...core.agent import Player
+from ...core.rules import Rules
+from ...core.seeding import SEALED
+from ...seeding import run_seeds
+from ...snapshots import global_generators
+from ...snapshots.identity import Survey
+from ...snapshots.origins import unwrapped
+from ..job import Job
+from .comparison import compare_with_python
+from .compiled_teams import CompiledTeam, TeamCompiler, can_run
 
-_REHEARSED_ROUNDS, _REHEARSED_SECONDS = 300, 0.25
+_COMPARED_ROUNDS, _COMPARED_SECONDS = 300, 0.25
 # A factory may also break its contract and read a clock or the system's randomness. So a
 # template is used only once the factory's templates have matched this many real teams in a row.
 _TRIALS = 16
@@ -42,7 +42,7 @@ _all_but_noise = operator.attrgetter(
 )
 
 
-class Casting:
+class TeamSource:
     """Gives the runs of one simulation their lineups, in the order of the runs.
 
     Args:
@@ -53,10 +53,10 @@ class Casting:
     """
 
     def __init__(
-        self, job: Job, runs: range, first_team: list[Player], admit: Callable[[Lineup], None]
+        self, job: Job, runs: range, first_team: list[Player], admit: Callable[[CompiledTeam], None]
     ) -> None:
-        self.job, self.first_run, self.lineups = job, runs.start, Lineups(job)
-        self._template: Lineup | None = None
+        self.job, self.first_run, self.lineups = job, runs.start, TeamCompiler(job)
+        self._template: CompiledTeam | None = None
         # Whether the template holds for any noise scale. None until an instance has another.
         self._any_noise: bool | None = None
         self._admit, self._seed = admit, run_seeds(job.seed, runs[:1])[1].item()
@@ -72,7 +72,7 @@ class Casting:
                 self._candidate = self.lineups.of(sealed, job.rules, job.first_bandit)
         self._makers = {_weakly(unwrapped(factory)) for factory in job.factories}
 
-    def for_all_runs(self) -> Lineup | None:
+    def for_all_runs(self) -> CompiledTeam | None:
         """Return the template if it serves all further runs, and one game can hold them all."""
         problem, template = self.job.problem, self._template
         if template is None or not callable(problem):
@@ -82,7 +82,7 @@ class Casting:
         # Observations are clipped to bounds that follow from the noise scale.
         return template if problem.same_rules or (self._any_noise and not template.shows) else None
 
-    def for_run(self, run: int, bandit: Bandit, seed: int) -> Lineup | list[Player]:
+    def for_run(self, run: int, bandit: Bandit, seed: int) -> CompiledTeam | list[Player]:
         """Return the run's lineup, or its agents if those cannot run compiled."""
         rules = bandit.rules(self.job.rules.setting, self.job.rules.horizon)
         usual = self._is_usual(rules)
@@ -132,20 +132,20 @@ class Casting:
                     return same and other.image.same_start(candidate.image)
         return False
 
-    def _line_up(self, team: list[Player], bandit: Bandit, rules: Rules, seed: int) -> Lineup:
+    def _line_up(self, team: list[Player], bandit: Bandit, rules: Rules, seed: int) -> CompiledTeam:
         try:
             lineup = self.lineups.of(team, rules, bandit)
         except CompileError:
             # Python's own error is the better one, if the code is plainly faulty.
-            self._rehearse(bandit, rules, seed)
+            self._compare(bandit, rules, seed)
             raise
         if bandit is self.job.first_bandit and seed == self._seed:
             self._admit(lineup)
         if shared := self._shared.keys() & lineup.mutable.keys():
             lineup = lineup._replace(shared=lineup.image.spans_of(shared))
-        if not lineup.machine.rehearsed:
-            self._rehearse(bandit, rules, seed)
-            lineup.machine.rehearsed = True
+        if not lineup.machine.compared:
+            self._compare(bandit, rules, seed)
+            lineup.machine.compared = True
         return lineup
 
     def _sealed_team(self, rules: Rules) -> list[Player] | None:
@@ -157,8 +157,10 @@ class Casting:
                     return team
         return None
 
-    def _rehearse(self, bandit: Bandit, rules: Rules, seed: int) -> None:
-        rehearse(self.job, self.lineups, bandit, rules, seed, _REHEARSED_ROUNDS, _REHEARSED_SECONDS)
+    def _compare(self, bandit: Bandit, rules: Rules, seed: int) -> None:
+        compare_with_python(
+            self.job, self.lineups, bandit, rules, seed, _COMPARED_ROUNDS, _COMPARED_SECONDS
+        )
 
 
 def _weakly(maker: Any) -> Any:

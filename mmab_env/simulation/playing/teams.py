@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ..core.checks import Floats
-from ..core.declarations import jit
-from ..core.joint_agent import JointAgent
-from ..core.observations import Observation
-from ..core.round import Round
-from ..core.rules import Rules
-from ..core.team_agent import TeamAgent
+from ...core.checks import Floats
+from ...core.declarations import jit
+from ...core.joint_agent import JointAgent
+from ...core.observations import Observation
+from ...core.round import Round
+from ...core.rules import Rules
+from ...core.team_agent import TeamAgent
 
 
 @jit(checks=False)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from typing import Any
 
-from ..core import memory
+from ...core import memory
 
 # An untimed wait cannot be interrupted on Windows.
 _POLL_SECONDS = 0.2

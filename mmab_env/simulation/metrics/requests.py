@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from ..bandits import Bandit
-from ..core.checks import one_of
-from ..core.origins import unwrapped
-from ..core.recorder import Recorder
-from ..core.rules import Rules
-from .built_in_metrics import BUILT_IN, BuiltIn
-from .own_metrics import Own
-from .recorders import Block
-from .result import Columns, Counts
+from ...bandits import Bandit
+from ...core.checks import one_of
+from ...core.recorder import Recorder
+from ...core.rules import Rules
+from ...snapshots.origins import unwrapped
+from ..result import Columns, Counts
+from .built_in import BUILT_IN, BuiltIn
+from .log import Block
+from .own import Own
 
 Record = str | Callable[..., Recorder] | Iterable[Any] | Mapping[str, Any]
 

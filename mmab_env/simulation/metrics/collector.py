@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bandits import Bandit
-from ..bandits.stack import Stack
-from ..core.checks import Floats
-from .job import Job
-from .recorders import Block, arms_in
-from .result import Columns, Counts, fingerprint, fingerprints_of
+from ...bandits import Bandit
+from ...bandits.stack import Stack
+from ...core.checks import Floats
+from ..job import Job
+from ..result import Columns, Counts, fingerprint, fingerprints_of
+from .log import Block, arms_in
 
 _WORST_RANK = 127
 
 
-class Ledger:
+class Collector:
     """`instances` has one bandit for each run, or one for all."""
 
     def __init__(self, job: Job, instances: Sequence[Bandit], runs: int) -> None:

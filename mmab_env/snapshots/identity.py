@@ -28,9 +28,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core.declarations import Alias
 from .bytecode import Import, nested_code, outline
 from .data_files import named_files
-from .declarations import Alias
 from .object_state import cell_contents, is_only_attributes, pickled_state, wrapped_function
 from .origins import OUR_PACKAGES, is_users, is_users_function, library_name, package_of, unwrapped
 from .random_generators import GENERATORS, is_global

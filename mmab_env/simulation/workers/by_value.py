@@ -10,9 +10,9 @@ from typing import Any
 
 import cloudpickle
 
-from ..core.identity import LOCKS
-from ..core.origins import is_cached_function, is_source, is_users, with_empty_cache
-from ..core.random_generators import global_generator, is_global
+from ...snapshots.identity import LOCKS
+from ...snapshots.origins import is_cached_function, is_source, is_users, with_empty_cache
+from ...snapshots.random_generators import global_generator, is_global
 
 # What the import system puts in a module, which means nothing in another process.
 _LOADING = ("__builtins__", "__cached__", "__loader__", "__spec__")

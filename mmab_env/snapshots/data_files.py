@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from .files import checksum
+from ..core.files import checksum
 
 # A string that names such a file stands for its contents too.
 _DATA_FILES = (

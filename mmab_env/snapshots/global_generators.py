@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ..core.random_generators import global_generator
+from .random_generators import global_generator
 
 
 class _Controls(NamedTuple):

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bandits import Bandit
-from ..core.agent import AgentFactory
-from ..core.checks import Floats, fits_in_memory, whole_number
-from ..core.rules import MAX_HORIZON, Rules
-from ..entries import ProblemLike
-from .job import Job
-from .recorders import EVERY_ROUND, Block
-from .result import Columns, Counts
-from .run import MAX_RUNS, played
+from ...bandits import Bandit
+from ...core.agent import AgentFactory
+from ...core.checks import Floats, fits_in_memory, whole_number
+from ...core.rules import MAX_HORIZON, Rules
+from ...entries import ProblemLike
+from ..job import Job
+from ..result import Columns, Counts
+from ..run import MAX_RUNS, played
+from .log import EVERY_ROUND, Block
 
 Window = range | tuple[int, int] | None
 

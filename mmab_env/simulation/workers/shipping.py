@@ -22,8 +22,8 @@ from typing import Any, NamedTuple
 import cloudpickle
 import numpy as np
 
-from ..core.identity import Survey, text_digest
-from ..core.origins import (
+from ...snapshots.identity import Survey, text_digest
+from ...snapshots.origins import (
     package_of,
     users_modules,
 )

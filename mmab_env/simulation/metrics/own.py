@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..bandits import Bandit
-from ..core.checks import Floats
-from ..core.declarations import is_compiled
-from ..core.origins import unwrapped
-from ..core.recorder import Recorder
-from ..core.rules import Rules
-from .recorders import EVERY_ROUND, Block
-from .result import METRIC, Columns, Counts
+from ...bandits import Bandit
+from ...core.checks import Floats
+from ...core.declarations import is_compiled
+from ...core.recorder import Recorder
+from ...core.rules import Rules
+from ...snapshots.origins import unwrapped
+from ..result import METRIC, Columns, Counts
+from .log import EVERY_ROUND, Block
 
 _COMPARED_ROUNDS = 300
 
@@ -113,9 +113,9 @@ def _feed_of(
     make: Callable[[], Recorder], curve: Floats, machines: list[tuple[Any, Any]]
 ) -> Callable[..., None]:
     """Return `_feed` for a new recorder. `machines` remembers those that were looked up."""
-    from ..compiled.description import Description
-    from ..compiled.errors import CompileError
-    from ..compiled.machine import is_enabled, machine_for
+    from ...compiled.description import Description
+    from ...compiled.errors import CompileError
+    from ...compiled.machine import is_enabled, machine_for
 
     recorder = make()
     if not (is_compiled(type(recorder)) and is_enabled()):
@@ -133,7 +133,7 @@ def _feed_of(
                 f"{name} cannot be compiled: {error}\nChange that, or remove @mm.jit."
             ) from None
         machines.append((description.key, machine))
-    return _Loaded(machine, recorder, None if machine.rehearsed else [make(), make()])
+    return _Loaded(machine, recorder, None if machine.compared else [make(), make()])
 
 
 class _Loaded:
@@ -144,19 +144,19 @@ class _Loaded:
         self.memory = machine.image(0, recorder).load()
 
     def __call__(self, played: int, *arrays: Any) -> None:
-        if self.spares and not self.machine.rehearsed:
+        if self.spares and not self.machine.compared:
             self._compare(self.spares, [x[:_COMPARED_ROUNDS] for x in arrays[:3]], arrays[-1])
         self.spares = None
         self.machine.run(self.memory.address, played, *arrays)
 
     def __del__(self) -> None:
-        from .loop import release_all
+        from ..playing.loop import release_all
 
         if (memory := vars(self).get("memory")) and memory.owners:
             release_all(memory.words, np.array(memory.owners, np.int64))
 
     def _compare(self, spares: list[Recorder], log: list[Any], curve: Floats) -> None:
-        from ..compiled.errors import CompileError
+        from ...compiled.errors import CompileError
 
         end, values = np.array([len(log[0])]), np.empty((2, 1, *curve.shape[1:]))
         _feed(_Checked(spares[0], values), 0, *log, end, values[0])  # type: ignore[call-arg]
@@ -166,4 +166,4 @@ class _Loaded:
                 f"{type(spares[0]).__name__} gives {values[1, 0]} compiled and {values[0, 0]} "
                 f"interpreted, after {end[0]} rounds. Remove @mm.jit to get Python's answer."
             )
-        self.machine.rehearsed = True
+        self.machine.compared = True

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled.image import release
-from ..compiled.machine import AlwaysCompiled
-from ..core.checks import Floats
-from ..core.declarations import jit
-from ..core.round import Round
-from ..core.seeding import Words
-from .result import Counts
+from ...compiled.image import release
+from ...compiled.machine import AlwaysCompiled
+from ...core.checks import Floats
+from ...core.declarations import jit
+from ...core.round import Round
+from ...core.seeding import Words
+from ..result import Counts
 
 
 def _release_all(words: Words, owners: Counts) -> None:

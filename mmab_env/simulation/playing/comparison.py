@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..bandits import Bandit
-from ..bandits.noise import block_rounds
-from ..compiled.errors import CompileError
-from ..core.rules import Rules
-from ..core.seeding import noise_generator
-from ..envs.parallel import BanditEnv
-from .job import Job
-from .lineup import Batch, Lineup, Lineups, new_game
+from ...bandits import Bandit
+from ...bandits.noise import block_rounds
+from ...compiled.errors import CompileError
+from ...core.rules import Rules
+from ...core.seeding import noise_generator
+from ...envs.parallel import BanditEnv
+from ..job import Job
+from .compiled_teams import Batch, CompiledTeam, TeamCompiler, new_game
 
 _NUDGED_COPIES = 24
 # Of a larger team, about this many players are interpreted, and the others are replayed.
@@ -23,9 +23,9 @@ _WATCHED = 8
 _ROUNDING = 64 * np.finfo(np.float64).eps
 
 
-def rehearse(
+def compare_with_python(
     job: Job,
-    lineups: Lineups,
+    lineups: TeamCompiler,
     bandit: Bandit,
     rules: Rules,
     seed: int,
@@ -79,7 +79,7 @@ def rehearse(
 
 
 def _compiled(
-    job: Job, bandit: Bandit, rules: Rules, lineup: Lineup, rounds: int, seconds: float
+    job: Job, bandit: Bandit, rules: Rules, lineup: CompiledTeam, rounds: int, seconds: float
 ) -> Iterator[list[int]]:
     """Yield each round's actions, and leave the agents' generators as they were."""
     game = new_game([bandit], rules, 1)

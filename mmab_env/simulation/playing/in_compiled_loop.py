@@ -13,22 +13,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bandits import Bandit
-from ..bandits.noise import block_rounds
-from ..compiled.noise import filler
-from ..core.agent import Player
-from ..core.round import Round
-from ..core.seeding import Words, noise_generator, noise_states, restart_noise
-from ..envs.spaces import reward_bounds
-from ..seeding import run_seeds
-from .casting import Casting
+from ...bandits import Bandit
+from ...bandits.noise import block_rounds
+from ...compiled.noise import filler
+from ...core.agent import Player
+from ...core.round import Round
+from ...core.seeding import Words, noise_generator, noise_states, restart_noise
+from ...envs.spaces import reward_bounds
+from ...seeding import run_seeds
+from ..job import Job
+from ..metrics.collector import Collector
+from ..metrics.log import WithLog
+from ..result import Part
+from ..workers.pools import finished, split
+from .compiled_teams import Batch, CompiledTeam, new_game
 from .episodes import play_episode
-from .job import Job
-from .ledger import Ledger
-from .lineup import Batch, Lineup, new_game
-from .pools import finished, split
-from .recorders import WithLog
-from .result import Part
+from .templates import TeamSource
 
 # Numbers in a block of noise: few enough to stay in cache, enough to make Python's share small.
 _BLOCK = 2**16
@@ -41,12 +41,12 @@ class _Runs(NamedTuple):
     """Consecutive runs that share a machine and a model. `lineups` has each one's team."""
 
     numbers: range
-    lineups: Sequence[Lineup]
+    lineups: Sequence[CompiledTeam]
     bandit: Bandit
     game: Round
     noise_states: Words
     team_seeds: Words
-    ledger: Ledger
+    collector: Collector
 
 
 def play(
@@ -60,17 +60,17 @@ def play(
     bandit = job.first_bandit
     other_bytes = job.run_bytes + bandit.model_bytes(job.rules, callable(job.problem))
 
-    def admit(lineup: Lineup) -> None:
+    def admit(lineup: CompiledTeam) -> None:
         require_memory(workers * 16 * lineup.image.size + (workers + 1) * 2 * other_bytes)
 
-    casting = Casting(job, runs, first_team, admit)
-    run_bytes = 8 * casting.first.image.size + other_bytes
+    source = TeamSource(job, runs, first_team, admit)
+    run_bytes = 8 * source.first.image.size + other_bytes
     size = min(
         _TASK_ROUNDS // job.rules.horizon,
         _TASK_BYTES // run_bytes,
         len(runs) // (8 * workers) if workers > 1 else len(runs),
     )
-    tasks = (list(_planned(job, casting, part)) for part in split(runs, max(1, size)))
+    tasks = (list(_planned(job, source, part)) for part in split(runs, max(1, size)))
     stop = np.zeros(1, np.bool_)
     with ThreadPoolExecutor(workers) as pool:
         try:
@@ -81,29 +81,29 @@ def play(
             stop[0] = True
 
 
-def _planned(job: Job, casting: Casting, runs: range) -> Iterator[_Runs | Part]:
+def _planned(job: Job, source: TeamSource, runs: range) -> Iterator[_Runs | Part]:
     """Yield these runs in batches for the loop. One whose team is interpreted is played here."""
     environment_seeds, team_seeds = run_seeds(job.seed, runs)
     states = noise_states(environment_seeds)
 
-    def batch(rows: slice, lineups: Sequence[Lineup], instances: Sequence[Bandit]) -> _Runs:
+    def batch(rows: slice, lineups: Sequence[CompiledTeam], instances: Sequence[Bandit]) -> _Runs:
         rules = instances[0].rules(job.rules.setting, job.rules.horizon)
         game = new_game(instances, rules, len(runs[rows]))
-        ledger = Ledger(job, instances, len(runs[rows]))
+        collector = Collector(job, instances, len(runs[rows]))
         return _Runs(
-            runs[rows], lineups, instances[0], game, states[rows], team_seeds[rows], ledger
+            runs[rows], lineups, instances[0], game, states[rows], team_seeds[rows], collector
         )
 
     cast: list[tuple[int, Bandit, Any]] = []
     bandits = job.instances(environment_seeds)
     for row, run in enumerate(runs):
-        if template := casting.for_all_runs():
+        if template := source.for_all_runs():
             rest = slice(row, None)
             yield batch(rest, [template] * len(runs[rest]), job.stack(environment_seeds[rest]))
             break
         bandit = next(bandits)
-        team = casting.for_run(run, bandit, int(team_seeds[row]))
-        if isinstance(team, Lineup):
+        team = source.for_run(run, bandit, int(team_seeds[row]))
+        if isinstance(team, CompiledTeam):
             cast.append((row, bandit, team))
         else:
             yield runs[row : row + 1], play_episode(job, bandit, team, int(environment_seeds[row]))
@@ -128,7 +128,7 @@ def _play_task(job: Job, stop: NDArray[np.bool_], task: list[_Runs | Part]) -> l
 
 
 def _play(job: Job, runs: _Runs, rng: np.random.Generator, stop: NDArray[np.bool_]) -> Part:
-    numbers, lineups, bandit, game, states, team_seeds, ledger = runs
+    numbers, lineups, bandit, game, states, team_seeds, collector = runs
     horizon, width = job.rules.horizon, game.model.draws
     # A block holds several whole runs, or else a part of one, whose stream then just continues.
     step = min(horizon, -(-_BLOCK // (width * block_rounds(width))) * block_rounds(width))
@@ -150,6 +150,6 @@ def _play(job: Job, runs: _Runs, rng: np.random.Generator, stop: NDArray[np.bool
                     fill(rng, row)
                 batch.play(noise, first, played, stop, _NO_ARMS)
                 if isinstance(recorder, WithLog) and not stop[0]:
-                    ledger.read(recorder.take(first, len(noise), played))
+                    collector.read(recorder.take(first, len(noise), played))
     kept = recorder.regret, recorder.pulls, recorder.last_joints, recorder.last_gaps
-    return numbers, ledger.columns(*kept)
+    return numbers, collector.columns(*kept)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bandits import Bandit
-from ..core.checks import Floats
-from ..core.rules import Rules
-from .recorders import CHANGES, EARNINGS, Block, joint_width
-from .result import METRIC, Columns, Counts
+from ...bandits import Bandit
+from ...core.checks import Floats
+from ...core.rules import Rules
+from ..result import METRIC, Columns, Counts
+from .log import CHANGES, EARNINGS, Block, joint_width
 
 # In the order of their totals. The last has one for each player.
 BUILT_IN = ("optimal", "reward", "switches", "collisions", "own_best")
@@ -132,7 +132,7 @@ def _colliders(channels: Counts, crowds: Counts) -> int:
 
 @functools.cache
 def _compiled() -> Callable[..., None]:
-    from ..compiled.machine import is_enabled, machine_for
+    from ...compiled.machine import is_enabled, machine_for
 
     def empty(axes: int, dtype: Any = float) -> Any:
         return np.empty((0,) * axes, dtype)

@@ -1,0 +1,1 @@
+"""What is kept of the runs: regret, pulls, further metrics, and replays round by round."""

@@ -1,0 +1,1 @@
+"""Other threads and processes, and what is sent to them."""

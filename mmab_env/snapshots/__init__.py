@@ -1,0 +1,1 @@
+"""The user's code by value, its digest, and the global random generators."""
