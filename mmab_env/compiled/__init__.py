@@ -5,6 +5,6 @@ Its methods are typed and compiled by Numba against that block (`backend`), and 
 """
 
 from . import draws
-from .errors import CompileError
+from .errors import CompileError, CompileWarning
 
-__all__ = ["CompileError", "draws"]
+__all__ = ["CompileError", "CompileWarning", "draws"]

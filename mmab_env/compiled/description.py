@@ -13,16 +13,11 @@ from ..core.declarations import is_compiled
 from ..core.many import Many
 from ..core.rules import Rules
 from ..core.seeding import Sealed, Stream
-from ..snapshots.identity import Survey
 from ..snapshots.origins import OUR_PACKAGES, is_users, package_of
 from . import kinds
+from .digests import digest_of
 from .kinds import BOOL, FLOAT, INT, NONE, Kind
 
-# Where our compiled code is. The rest of the compiler is identified as a whole.
-_OURS = (
-    "mmab_agents",
-    *(f"mmab_env.{room}" for room in ("bandits", "compiled.draws", "core", "envs", "simulation")),
-)
 _SCALARS: dict[type, Kind] = {
     **dict.fromkeys((bool, np.bool_), BOOL),
     **dict.fromkeys((int, np.int64, np.int32), INT),
@@ -103,10 +98,10 @@ class Description:
             names = getattr(value, "_fields", ())
             return kinds.unsupported_among(parts) or kinds.Tuple(parts, names, names and cls)
         if isinstance(value, enum.Enum) and all(type(x.value) is int for x in cls):
-            return kinds.Member(survey_of(cls).digest, cls)
+            return kinds.Member(digest_of(cls), cls)
         if cls is FunctionType:
             self.code.append(value)
-            return kinds.Constant(survey_of(value).digest, value)
+            return kinds.Constant(digest_of(value), value)
         if self._is_helper(cls):
             return self._object(value, scope)
         return kinds.Unsupported(f"a {cls.__name__}")
@@ -195,16 +190,3 @@ def _names_among(cls: type, sizes: tuple[int, ...]) -> list[tuple[str, bool]]:
         and (type(member) is MemberDescriptorType or not hasattr(member, "__get__"))
         and not isinstance(member, type)
     ]
-
-
-_surveys: dict[Any, Survey] = {}
-
-
-def survey_of(code: Any) -> Survey:
-    """Survey a class or a function, with all that it reaches."""
-    survey = _surveys.get(code)
-    if survey is None or not survey.is_current():
-        if len(_surveys) > 256:
-            _surveys.clear()
-        survey = _surveys[code] = Survey(code, _OURS)
-    return survey

@@ -12,9 +12,9 @@ from ..core.declarations import Primitive
 from ..core.rules import Rules
 from ..core.seeding import Stream
 from ..snapshots.identity import text_digest
-from ..snapshots.origins import OUR_PACKAGES, package_of
 from . import kinds
-from .description import Description, survey_of
+from .description import Description
+from .digests import digest_of
 from .image import Image
 
 
@@ -74,8 +74,7 @@ def machine_for(
     from . import cache
 
     types = [numba.typeof(value) for value in values]
-    surveys = [survey_of(x) for x in (function, *(x for one in objects for x in one.code))]
-    code = [survey.digest for survey in surveys]
+    code = digest_of(function, *(x for one in objects for x in one.code))
     settings = _platform(), numba.config.BOUNDSCHECK, release_gil, [*map(str, types)]
     # Most code is the same for all rules. Code that reads their tuples has an entry for each form.
     general = text_digest(settings, code, [one.shapes for one in objects])
@@ -95,11 +94,8 @@ def machine_for(
         key = special if _reads_tuples_of_rules(objects, built.layouts) else general
         _machines[key] = Machine(*built[:-2])
         _machines[key].kept = built.kept
-        # The key knows a library's code by its version alone, which may not change with it.
-        surveyed = {module for one in surveys for module in one.modules}
-        known = all(x in surveyed or package_of(x) in OUR_PACKAGES for x in built.modules)
         # Dynamic globals are addresses in this process, such as that of a large global array.
-        if known and not built.library.has_dynamic_globals:
+        if not built.library.has_dynamic_globals:
             cache.write(key, (built.library.serialize_using_object_code(), *built[1:-2]))
         return _machines[key]
 

@@ -91,6 +91,10 @@ class Job:
         pulls = math.prod(self.first_bandit.pulls_shape)
         return run_bytes(curves, len(self.rounds), self.rules.players, pulls, ranks=self.ranks)
 
+    @property
+    def distinct_factories(self) -> list[AgentFactory]:
+        return list({id(factory): factory for factory in self.factories}.values())
+
     def team(self, rules: Rules, seed: int) -> list[Player]:
         """Build each player's agent."""
         team = [factory(rules, player, seed) for player, factory in enumerate(self.factories)]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 
 import numpy as np
 
+from ..compiled.errors import CompileError, warn_of
 from ..core.agent import AgentFactory
 from ..core.checks import fits_in_memory, whole_number
 from ..core.rules import MAX_HORIZON
@@ -106,7 +107,10 @@ def played(job: Job, runs: range, workers: int, compiled: bool, kept: int) -> Ge
     workers = min(workers, len(runs))
     team = job.team(job.rules, run_seeds(job.seed, runs[:1])[1].item())
     if compiled and can_run(team, job.rules):
-        return in_compiled_loop.play(job, runs, workers, team, require_memory)
+        try:
+            return in_compiled_loop.play(job, runs, workers, team, require_memory)
+        except CompileError as error:
+            warn_of(error)
     require_memory(in_environment.working_memory(job, team, workers))
     return in_environment.play(job, runs, workers, team)
 

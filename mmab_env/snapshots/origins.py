@@ -18,6 +18,16 @@ def package_of(module: str) -> str:
     return module.partition(".")[0]
 
 
+def is_ours(code: Any) -> bool:
+    """Return whether a class, a function or a method's descriptor is from this package."""
+    for inner in ("fget", "func", "__func__"):
+        code = code if isinstance(code, type) else getattr(code, inner, code)
+    # A decorator copies `__module__`, but the globals show where the code is from.
+    if isinstance(code, FunctionType):
+        return package_of(str(code.__globals__.get("__name__"))) in OUR_PACKAGES
+    return isinstance(code, type) and package_of(code.__module__) in OUR_PACKAGES
+
+
 def is_users(module: str) -> bool:
     """Return whether a module is neither ours, nor Python's, nor an installed library."""
     if module == "__main__" or package_of(module) in OUR_PACKAGES:

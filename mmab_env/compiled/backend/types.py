@@ -13,7 +13,7 @@ from numba.core.imputils import lower_constant
 from numba.extending import NativeValue, register_model, unbox
 
 from .. import kinds
-from ..description import survey_of
+from ..digests import digest_of
 from ..kinds import BOOL, FLOAT, INT, NONE, Kind
 from .failures import refusal
 
@@ -189,7 +189,7 @@ def kind_of(value: Any, shape: Any) -> Kind:
         case types.UnicodeType():
             return kinds.Text()
         case types.EnumMember() if value.dtype == types.intp:
-            return kinds.Member(survey_of(value.instance_class).digest, value.instance_class)
+            return kinds.Member(digest_of(value.instance_class), value.instance_class)
         case types.Optional():
             return kinds.wrapped(kinds.Maybe, kind_of(value.type, shape))
         case types.Array() if isinstance(value.dtype, types.Number | types.Boolean):

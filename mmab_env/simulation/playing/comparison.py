@@ -25,7 +25,7 @@ _ROUNDING = 64 * np.finfo(np.float64).eps
 
 def compare_with_python(
     job: Job,
-    lineups: TeamCompiler,
+    compiler: TeamCompiler,
     bandit: Bandit,
     rules: Rules,
     seed: int,
@@ -40,8 +40,8 @@ def compare_with_python(
     agents = job.team(rules, seed)
     compiled: list[list[int]] = []
     try:
-        lineup = lineups.of(agents, rules, bandit)
-        compiled.extend(_compiled(job, bandit, rules, lineup, rounds, seconds))
+        compiled_team = compiler.of(agents, rules, bandit)
+        compiled.extend(_compiled(job, bandit, rules, compiled_team, rounds, seconds))
         failure = None
     except Exception as error:
         failure = error
@@ -79,18 +79,18 @@ def compare_with_python(
 
 
 def _compiled(
-    job: Job, bandit: Bandit, rules: Rules, lineup: CompiledTeam, rounds: int, seconds: float
+    job: Job, bandit: Bandit, rules: Rules, compiled_team: CompiledTeam, rounds: int, seconds: float
 ) -> Iterator[list[int]]:
     """Yield each round's actions, and leave the agents' generators as they were."""
     game = new_game([bandit], rules, 1)
-    states = [rng.bit_generator.state for _, rng in lineup.image.generators]
+    states = [rng.bit_generator.state for _, rng in compiled_team.image.generators]
     draws, noise_rng = game.model.draws, noise_generator(job.first_seed)
     block = block_rounds(draws)
     recorder = job.recorder(1, rounds)
-    batch = Batch(lineup.machine, game, recorder)
+    batch = Batch(compiled_team.machine, game, recorder)
     stop, actions = np.zeros(1, np.bool_), np.zeros(rules.players, np.int64)
     try:
-        with batch.team(lineup, range(1), np.zeros(1, np.uint64)):
+        with batch.team(compiled_team, range(1), np.zeros(1, np.uint64)):
             deadline = time.monotonic() + seconds
             for played in range(rounds):
                 if played % block == 0:
@@ -101,7 +101,7 @@ def _compiled(
                 if time.monotonic() > deadline:
                     return
     finally:
-        for (_, rng), state in zip(lineup.image.generators, states, strict=True):
+        for (_, rng), state in zip(compiled_team.image.generators, states, strict=True):
             rng.bit_generator.state = state
 
 

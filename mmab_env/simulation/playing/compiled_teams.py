@@ -1,6 +1,5 @@
 """Turns a list of agents into machine code and a starting state, and plays batches of runs."""
 
-import collections
 import contextlib
 import functools
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...bandits import Bandit
 from ...compiled.description import Description
+from ...compiled.digests import digest_of
 from ...compiled.errors import CompileError
 from ...compiled.image import SHARED, Image
 from ...compiled.machine import Machine, is_enabled, machine_for
@@ -22,7 +22,6 @@ from ...core.rules import Rules
 from ...core.seeding import Words
 from ...core.team_agent import TeamAgent
 from ...envs.spaces import reward_bounds
-from ...snapshots.identity import Survey
 from ..job import Job
 from ..result import Counts
 from .loop import Restarter, play_runs, release_all
@@ -66,31 +65,22 @@ class CompiledTeam(NamedTuple):
     shared: Sequence[slice] = ()
 
 
-class _Known:
-    """A machine, for as long as no constructor changes a global that is compiled into it."""
-
-    def __init__(self, key: Any, machine: Machine | CompileError, code: tuple[Any, ...]) -> None:
-        self.key, self.machine = key, machine
-        self._places = Survey(code).places_of(getattr(machine, "names", set()))
-        self._digest = self._constants()
-
-    def is_current(self) -> bool:
-        return not self._places or self._constants() == self._digest
-
-    def _constants(self) -> str:
-        return Survey(tuple(space.get(name) for space, name in self._places)).digest
-
-
 class TeamCompiler:
-    """Lines up the teams of one simulation, and looks up each kind of team's machine once."""
+    """Compiles the teams of one simulation, and looks up each kind of team's machine once."""
 
     def __init__(self, job: Job) -> None:
         self._recorder = Description(job.recorder(0, 0))
         self._game: tuple[Bandit, Description] | None = None
-        self._known: collections.deque[_Known] = collections.deque(maxlen=16)
+        self._machines: list[tuple[Any, Machine | CompileError]] = []
+        self._digests: dict[tuple[Any, ...], str] = {}
 
-    def of(self, agents: Sequence[Any], rules: Rules, bandit: Bandit) -> CompiledTeam:
-        """Return the lineup of these agents, in the quickest kind of team that plays as they do."""
+    def of(
+        self, agents: Sequence[Any], rules: Rules, bandit: Bandit, compiles: bool = True
+    ) -> CompiledTeam:
+        """Return these agents as the quickest kind of team that plays as they do.
+
+        Unless it `compiles`, only machine code that an earlier team needed is used.
+        """
         if self._game is None or self._game[0].form != bandit.form:
             self._game = bandit, Description(new_game([bandit], rules, 1))
         described, game_described = [Description(agent) for agent in agents], self._game[1]
@@ -100,16 +90,25 @@ class TeamCompiler:
         for player, key in enumerate(keys):
             groups.setdefault(keys.index(key), {})[player] = agents[player]
 
+        # A constructor may change a global that is compiled in.
+        code = tuple({part: None for one in described for part in one.code})
+        if self._digests.setdefault(code, digest := digest_of(*code)) != digest:
+            raise CompileError(
+                f"{_names(agents)} runs as Python, since building it changes a global or a class "
+                "attribute that its methods use."
+            )
+
         def machine_of(team: Any) -> Machine:
             key = type(team), [keys[first] for first in groups], game_described.key
-            known = next((x for x in self._known if x.key == key and x.is_current()), None)
-            if known is None:
-                code = tuple({part: None for one in described for part in one.code})
-                known = _Known(key, _compiled(team, game_described, self._recorder, agents), code)
-                self._known.append(known)
-            if isinstance(known.machine, CompileError):
-                raise known.machine
-            return known.machine
+            machine = next((found for known, found in self._machines if known == key), None)
+            if machine is None and compiles:
+                machine = _compiled(team, game_described, self._recorder, agents)
+                self._machines.append((key, machine))
+            if isinstance(machine, CompileError):
+                raise machine
+            if machine is None:
+                raise CompileError("these agents need other machine code")
+            return machine
 
         # Players of one plain kind have quicker paths, and one may stand for all if they are alike.
         cls, model = type(agents[0]), game_described.examples[0].model
@@ -137,17 +136,17 @@ class Batch:
         self._recorder = machine.image(2, recorder, live=True).load()
 
     @contextlib.contextmanager
-    def team(self, lineup: CompiledTeam, runs: range, seeds: Words) -> Iterator[None]:
+    def team(self, compiled: CompiledTeam, runs: range, seeds: Words) -> Iterator[None]:
         """Load the team of some of the runs, whose team seeds these are."""
-        image = lineup.image
+        image = compiled.image
         team, places = image.load(), [place for place, _, _ in image.streams]
         restarter = Restarter(runs.start, team.words, team.owners, places, image.stream_keys(seeds))
         loaded = team, self._game, self._recorder, self._machine.image(3, restarter, True).load()
         self._addresses = [memory.address for memory in loaded]
-        before = [team.words[span].tobytes() for span in lineup.shared]
+        before = [team.words[span].tobytes() for span in compiled.shared]
         try:
             yield
-            if before != [team.words[span].tobytes() for span in lineup.shared]:
+            if before != [team.words[span].tobytes() for span in compiled.shared]:
                 raise CompileError(SHARED)
         finally:
             if team.owners:
@@ -178,11 +177,11 @@ def _compiled(
             play_runs, [Description(team), game, recorder, _restarter()], values, True
         )
     except CompileError as error:
-        names = " and ".join(dict.fromkeys(type(agent).__name__ for agent in agents))
-        return CompileError(
-            f"{names} cannot be compiled: {error}\n"
-            "Change that, or run it interpreted: without @mm.jit, or with compiled=False."
-        )
+        return CompileError(f"{_names(agents)} runs as Python, since {error}")
+
+
+def _names(agents: Sequence[Any]) -> str:
+    return " and ".join(dict.fromkeys(type(agent).__name__ for agent in agents))
 
 
 @functools.cache

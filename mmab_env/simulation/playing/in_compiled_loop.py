@@ -38,10 +38,10 @@ _NO_ARMS = np.empty(0, np.int64)
 
 
 class _Runs(NamedTuple):
-    """Consecutive runs that share a machine and a model. `lineups` has each one's team."""
+    """Consecutive runs that share a machine and a model. `teams` has each one's team."""
 
     numbers: range
-    lineups: Sequence[CompiledTeam]
+    teams: Sequence[CompiledTeam]
     bandit: Bandit
     game: Round
     noise_states: Words
@@ -56,12 +56,16 @@ def play(
     first_team: list[Player],
     require_memory: Callable[[float], None],
 ) -> Generator[Part]:
-    """Yield the runs as they finish. `require_memory(bytes)` may refuse them beforehand."""
+    """Return the runs, which come as they finish. `require_memory(bytes)` may refuse them.
+
+    Raises:
+        CompileError: The first run's team has to be interpreted. Nothing has been played then.
+    """
     bandit = job.first_bandit
     other_bytes = job.run_bytes + bandit.model_bytes(job.rules, callable(job.problem))
 
-    def admit(lineup: CompiledTeam) -> None:
-        require_memory(workers * 16 * lineup.image.size + (workers + 1) * 2 * other_bytes)
+    def admit(team: CompiledTeam) -> None:
+        require_memory(workers * 16 * team.image.size + (workers + 1) * 2 * other_bytes)
 
     source = TeamSource(job, runs, first_team, admit)
     run_bytes = 8 * source.first.image.size + other_bytes
@@ -71,6 +75,10 @@ def play(
         len(runs) // (8 * workers) if workers > 1 else len(runs),
     )
     tasks = (list(_planned(job, source, part)) for part in split(runs, max(1, size)))
+    return _in_threads(job, tasks, workers)
+
+
+def _in_threads(job: Job, tasks: Iterator[list[_Runs | Part]], workers: int) -> Generator[Part]:
     stop = np.zeros(1, np.bool_)
     with ThreadPoolExecutor(workers) as pool:
         try:
@@ -86,12 +94,12 @@ def _planned(job: Job, source: TeamSource, runs: range) -> Iterator[_Runs | Part
     environment_seeds, team_seeds = run_seeds(job.seed, runs)
     states = noise_states(environment_seeds)
 
-    def batch(rows: slice, lineups: Sequence[CompiledTeam], instances: Sequence[Bandit]) -> _Runs:
+    def batch(rows: slice, teams: Sequence[CompiledTeam], instances: Sequence[Bandit]) -> _Runs:
         rules = instances[0].rules(job.rules.setting, job.rules.horizon)
         game = new_game(instances, rules, len(runs[rows]))
         collector = Collector(job, instances, len(runs[rows]))
         return _Runs(
-            runs[rows], lineups, instances[0], game, states[rows], team_seeds[rows], collector
+            runs[rows], teams, instances[0], game, states[rows], team_seeds[rows], collector
         )
 
     cast: list[tuple[int, Bandit, Any]] = []
@@ -109,17 +117,17 @@ def _planned(job: Job, source: TeamSource, runs: range) -> Iterator[_Runs | Part
             yield runs[row : row + 1], play_episode(job, bandit, team, int(environment_seeds[row]))
 
     def likeness(place: int) -> Any:
-        row, bandit, lineup = cast[place]
+        row, bandit, team = cast[place]
         return (
             row - place,
-            lineup.machine,
+            team.machine,
             bandit.form,
-            lineup.shows and reward_bounds(bandit, bandit),
+            team.shows and reward_bounds(bandit, bandit),
         )
 
     for _, places in itertools.groupby(range(len(cast)), likeness):
-        rows, instances, lineups = zip(*map(cast.__getitem__, places), strict=True)
-        yield batch(slice(rows[0], rows[-1] + 1), lineups, instances)
+        rows, instances, teams = zip(*map(cast.__getitem__, places), strict=True)
+        yield batch(slice(rows[0], rows[-1] + 1), teams, instances)
 
 
 def _play_task(job: Job, stop: NDArray[np.bool_], task: list[_Runs | Part]) -> list[Part]:
@@ -128,17 +136,17 @@ def _play_task(job: Job, stop: NDArray[np.bool_], task: list[_Runs | Part]) -> l
 
 
 def _play(job: Job, runs: _Runs, rng: np.random.Generator, stop: NDArray[np.bool_]) -> Part:
-    numbers, lineups, bandit, game, states, team_seeds, collector = runs
+    numbers, teams, bandit, game, states, team_seeds, collector = runs
     horizon, width = job.rules.horizon, game.model.draws
     # A block holds several whole runs, or else a part of one, whose stream then just continues.
     step = min(horizon, -(-_BLOCK // (width * block_rounds(width))) * block_rounds(width))
     block = np.empty((min(len(numbers), max(1, _BLOCK // (horizon * width))), step * width))
     starts = range(0, min(horizon, job.last_round), step)
     recorder = job.recorder(len(numbers), block.size // width)
-    batch, end = Batch(lineups[0].machine, game, recorder), 0
-    for _, alike in itertools.groupby(lineups, id):
+    batch, end = Batch(teams[0].machine, game, recorder), 0
+    for _, alike in itertools.groupby(teams, id):
         start, end = end, end + len(list(alike))
-        with batch.team(lineups[start], range(start, end), team_seeds[start:end]):
+        with batch.team(teams[start], range(start, end), team_seeds[start:end]):
             for first, played in ((x, y) for x in range(start, end, len(block)) for y in starts):
                 if stop[0]:
                     break

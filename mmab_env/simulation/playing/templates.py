@@ -1,79 +1,81 @@
 """Finds each run's compiled team.
 
-Building a team costs more than a short run. So the factories are also given a sealed seed, which
-cannot be read. If that works, their team is the same for all seeds but for its random streams,
-and one template serves all runs. If fresh instances declare noise scales of their own, that of the
-rules is sealed in the same way.
+Building a team costs more than a short run. So if the learners declare that they start alike under
+every seed, one team is built with a sealed seed, which cannot be read. That template serves all
+runs, each with random streams of its own. Where instances differ in their noise scale, it is sealed
+too, unless the learners need it.
 """
 
 import contextlib
 import copy
 import dataclasses
 import operator
-import weakref
 from collections.abc import Callable
-from typing import Any
 
 from ...bandits import Bandit
 from ...bandits.source import RandomProblem
 from ...compiled.description import Description
-from ...compiled.errors import CompileError
+from ...compiled.errors import CompileError, warn_of
 from ...core.agent import Player
 from ...core.rules import Rules
 from ...core.seeding import SEALED
 from ...seeding import run_seeds
-from ...snapshots import global_generators
-from ...snapshots.identity import Survey
-from ...snapshots.origins import unwrapped
 from ..job import Job
 from .comparison import compare_with_python
 from .compiled_teams import CompiledTeam, TeamCompiler, can_run
+from .same_start import declares_same_start
 
 _COMPARED_ROUNDS, _COMPARED_SECONDS = 300, 0.25
-# A factory may also break its contract and read a clock or the system's randomness. So a
-# template is used only once the factory's templates have matched this many real teams in a row.
-_TRIALS = 16
-# The matches so far, by whether the noise scale was sealed too, and then by factory.
-_matches: dict[bool, weakref.WeakKeyDictionary[Any, int]] = {
-    any_noise: weakref.WeakKeyDictionary() for any_noise in (False, True)
-}
 _all_but_noise = operator.attrgetter(
     *(field.name for field in dataclasses.fields(Rules) if field.name != "noise_scale")
 )
 
 
 class TeamSource:
-    """Gives the runs of one simulation their lineups, in the order of the runs.
+    """Gives the runs of one simulation their compiled teams, in the order of the runs.
 
     Args:
-        admit: May refuse the first lineup, before any memory is taken for it.
+        admit: May refuse the first team, before any memory is taken for it.
 
     Attributes:
-        first: The first run's lineup.
+        first: The first run's team.
+
+    Raises:
+        CompileError: The first run's team has to be interpreted.
     """
 
     def __init__(
-        self, job: Job, runs: range, first_team: list[Player], admit: Callable[[CompiledTeam], None]
+        self,
+        job: Job,
+        runs: range,
+        first_team: list[Player],
+        admit: Callable[[CompiledTeam], None],
     ) -> None:
-        self.job, self.first_run, self.lineups = job, runs.start, TeamCompiler(job)
+        self.job, self._first_run, self._compiler = job, runs.start, TeamCompiler(job)
+        self._warned: set[str] = set()
+        seed = run_seeds(job.seed, runs[:1])[1].item()
+        first = self._compiler.of(first_team, job.rules, job.first_bandit)
+        admit(first)
         self._template: CompiledTeam | None = None
-        # Whether the template holds for any noise scale. None until an instance has another.
-        self._any_noise: bool | None = None
-        self._admit, self._seed = admit, run_seeds(job.seed, runs[:1])[1].item()
-        sealed = self._sealed_team(job.rules)
+        self._any_noise = False
+        if not first.image.generators and all(map(declares_same_start, job.distinct_factories)):
+            self._find_template(first, seed)
         # What two teams hold, all do. Runs work on copies, which is right only if it never changes.
-        second = [Description(agent) for agent in sealed or job.team(job.rules, self._seed)]
-        self._shared = {key: thing for one in second for key, thing in one.mutable.items()}
-        self._kinds = [one.key for one in second]
-        self.first = self._line_up(first_team, job.first_bandit, job.rules, self._seed)
-        self._candidate = None
-        if sealed and len(runs) > 1 and not (self.first.shared or self.first.image.generators):
-            with contextlib.suppress(Exception):
-                self._candidate = self.lineups.of(sealed, job.rules, job.first_bandit)
-        self._makers = {_weakly(unwrapped(factory)) for factory in job.factories}
+        self._shared = (
+            self._template.mutable
+            if self._template
+            else {
+                key: thing
+                for agent in job.team(job.rules, seed)
+                for key, thing in Description(agent).mutable.items()
+            }
+        )
+        self.first = self._checked(first, job.first_bandit, job.rules, seed)
+        if self.first.shared:
+            self._template = None
 
     def for_all_runs(self) -> CompiledTeam | None:
-        """Return the template if it serves all further runs, and one game can hold them all."""
+        """Return the template if it serves all runs, and one game can hold them all."""
         problem, template = self.job.problem, self._template
         if template is None or not callable(problem):
             return template
@@ -83,86 +85,48 @@ class TeamSource:
         return template if problem.same_rules or (self._any_noise and not template.shows) else None
 
     def for_run(self, run: int, bandit: Bandit, seed: int) -> CompiledTeam | list[Player]:
-        """Return the run's lineup, or its agents if those cannot run compiled."""
+        """Return the run's compiled team, or its agents if those have to be interpreted."""
+        if run == self._first_run:
+            return self.first
         rules = bandit.rules(self.job.rules.setting, self.job.rules.horizon)
-        usual = self._is_usual(rules)
-        if usual and self._template:
+        if self._template and self._suits_template(rules):
             return self._template
-        lineup = self.first
-        if run != self.first_run:
-            team = self.job.team(rules, seed)
-            if not can_run(team, rules):
-                self._candidate = None
-                return team
-            lineup = self._line_up(team, bandit, rules, seed)
-        if usual and (sealed := self._candidate):
-            same = sealed.machine is lineup.machine and sealed.image.same_start(lineup.image, seed)
-            matches = _matches[bool(self._any_noise)]
-            matches.update({x: same * (matches.get(x, 0) + 1) for x in self._makers})
-            if not same:
-                self._candidate = None
-            elif min(matches[maker] for maker in self._makers) >= _TRIALS:
-                self._template = sealed
-        return lineup
+        agents = self.job.team(rules, seed)
+        if can_run(agents, rules):
+            try:
+                return self._checked(self._compiler.of(agents, rules, bandit), bandit, rules, seed)
+            except CompileError as error:
+                if str(error) not in self._warned:
+                    self._warned.add(str(error))
+                    warn_of(error)
+        return agents
 
-    def _is_usual(self, rules: Rules) -> bool:
-        """Return whether the template would serve under these rules."""
+    def _find_template(self, first: CompiledTeam, seed: int) -> None:
+        job = self.job
+        choices = [job.rules]
+        if callable(job.problem) and not getattr(job.problem, "same_rules", False):
+            choices.insert(0, copy.copy(job.rules))
+            vars(choices[0])["noise_scale"] = SEALED
+        for rules in choices:
+            # Building the team, or laying it out, fails if that reads what is sealed.
+            with contextlib.suppress(Exception):
+                agents = job.team(rules, SEALED)
+                team = self._compiler.of(agents, rules, job.first_bandit, compiles=False)
+                if team.machine is first.machine and team.image.same_start(first.image, seed):
+                    self._template, self._any_noise = team, rules is not job.rules
+                    return
+
+    def _suits_template(self, rules: Rules) -> bool:
         first = self.job.rules
-        if rules is not first and _all_but_noise(rules) != _all_but_noise(first):
-            return False
-        if rules.noise_scale == first.noise_scale:
-            return True
-        if self._any_noise is None:
-            self._any_noise = self._ignores_noise_scale()
-            if self._any_noise:
-                # This wider claim has trials of its own.
-                self._template = None
-        return self._any_noise
-
-    def _ignores_noise_scale(self) -> bool:
-        """Return whether the template can also be built from rules with a sealed noise scale."""
-        rules, candidate = copy.copy(self.job.rules), self._candidate
-        vars(rules)["noise_scale"] = SEALED
-        if candidate and (team := self._sealed_team(rules)):
-            # Laying the team out fails if its compiled methods read what is sealed.
-            with contextlib.suppress(Exception):
-                if [Description(agent).key for agent in team] == self._kinds:
-                    other = self.lineups.of(team, rules, self.job.first_bandit)
-                    same = other.machine is candidate.machine
-                    return same and other.image.same_start(candidate.image)
-        return False
-
-    def _line_up(self, team: list[Player], bandit: Bandit, rules: Rules, seed: int) -> CompiledTeam:
-        try:
-            lineup = self.lineups.of(team, rules, bandit)
-        except CompileError:
-            # Python's own error is the better one, if the code is plainly faulty.
-            self._compare(bandit, rules, seed)
-            raise
-        if bandit is self.job.first_bandit and seed == self._seed:
-            self._admit(lineup)
-        if shared := self._shared.keys() & lineup.mutable.keys():
-            lineup = lineup._replace(shared=lineup.image.spans_of(shared))
-        if not lineup.machine.compared:
-            self._compare(bandit, rules, seed)
-            lineup.machine.compared = True
-        return lineup
-
-    def _sealed_team(self, rules: Rules) -> list[Player] | None:
-        job, before = self.job, global_generators.states()
-        if not any(Survey(factory).generators for factory in dict.fromkeys(job.factories)):
-            with contextlib.suppress(Exception):
-                team = job.team(rules, SEALED)
-                if can_run(team, rules) and global_generators.states() == before:
-                    return team
-        return None
-
-    def _compare(self, bandit: Bandit, rules: Rules, seed: int) -> None:
-        compare_with_python(
-            self.job, self.lineups, bandit, rules, seed, _COMPARED_ROUNDS, _COMPARED_SECONDS
+        return (self._any_noise or rules.noise_scale == first.noise_scale) and (
+            _all_but_noise(rules) == _all_but_noise(first)
         )
 
-
-def _weakly(maker: Any) -> Any:
-    """A class or a function can be held weakly. Another callable is tried anew each time."""
-    return maker if hasattr(maker, "__qualname__") else lambda: None
+    def _checked(self, team: CompiledTeam, bandit: Bandit, rules: Rules, seed: int) -> CompiledTeam:
+        if shared := self._shared.keys() & team.mutable.keys():
+            team = team._replace(shared=team.image.spans_of(shared))
+        if not team.machine.compared:
+            limits = _COMPARED_ROUNDS, _COMPARED_SECONDS
+            compare_with_python(self.job, self._compiler, bandit, rules, seed, *limits)
+            team.machine.compared = True
+        return team

@@ -44,10 +44,12 @@ def test_each_run_has_the_team_of_its_seed(agent):
         np.testing.assert_array_equal(run().regret, expected)
 
 
-def test_a_constructor_that_leaves_its_seed_alone_is_not_called_for_every_run():
+def test_a_class_that_declares_its_start_is_not_built_for_every_run():
     calls = itertools.count()
 
     class Counted(MUCB):
+        same_start = True
+
         def __init__(self, *arguments):
             super().__init__(*arguments)
             next(calls)
