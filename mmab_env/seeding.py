@@ -1,8 +1,11 @@
 """The seeds of a simulation's runs, with which one of them can be replayed by hand."""
 
+from contextlib import AbstractContextManager
+
 import numpy as np
 
 from .core.seeding import NOISE, SHARED, STEP, Words, checked_seed, mix, stream_keys
+from .snapshots import global_generators, text_digest
 
 
 def run_seeds(seed: int, runs: range) -> tuple[Words, Words]:
@@ -23,3 +26,8 @@ def run_seeds(seed: int, runs: range) -> tuple[Words, Words]:
     environment_key, team_key = stream_keys(checked_seed(seed), [NOISE, SHARED])
     offsets = STEP * numbers
     return mix(environment_key + offsets), (team_key + offsets) & np.uint64(2**32 - 1)
+
+
+def seeded_run(seed: int, run: int) -> AbstractContextManager[None]:
+    """Seed the global generators as `simulate` does for one run, and restore them afterwards."""
+    return global_generators.seeded(int(text_digest(int(seed), int(run)), 16) % 2**32)

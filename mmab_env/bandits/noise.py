@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..core.checks import Floats
+from ..snapshots import NoSnapshot, Snapshot, global_generators
+from ..snapshots.origins import is_ours
 
 # The methods whose numbers depend neither on the instance nor on how many are asked for at once.
 _ENTRY_BY_ENTRY: set[Any] = set()
@@ -24,6 +26,33 @@ def is_entry_by_entry(bandit: Any) -> bool:
 def noise_kind(table: Any) -> object:
     """Return something that is equal for tables that can share a block of noise."""
     return type(table).fill_noise if is_entry_by_entry(table) else id(table)
+
+
+def require_stateless_noise(bandit: Any) -> None:
+    """Refuse a `fill_noise` that remembers its calls: all runs and episodes share the bandit."""
+    for table in {type(table): table for table in (bandit, *bandit.tables)}.values():
+        if is_ours(type(table).fill_noise):
+            continue
+        try:
+            # The first call may fill a cache.
+            first, second, third = (_trial(table) for _ in range(3))
+            fault = "it changes something" if first[0] != second[0] or second != third else ""
+        except NoSnapshot as cause:
+            fault = str(cause)
+        if fault:
+            raise ValueError(
+                f"{type(table).__name__}.fill_noise must depend on its generator alone, but "
+                f"{fault}. It is called for blocks of rounds, and all runs and episodes share the "
+                "bandit, so it cannot describe rewards that change over time."
+            )
+
+
+def _trial(table: Any) -> tuple[bytes, str]:
+    """Return some noise, and the digest of all that the table holds afterwards."""
+    noise = np.zeros(table.model([table], table.rules("symmetric", 1), 1).draws)
+    with global_generators.seeded(0):
+        table.fill_noise(np.random.default_rng(0), noise)
+    return noise.tobytes(), Snapshot(table).digest
 
 
 def block_rounds(width: int) -> int:

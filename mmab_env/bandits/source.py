@@ -3,14 +3,15 @@
 import functools
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from ..core.checks import Floats
-from ..core.declarations import Alias
 from ..core.many_generators import first_uniforms
 from ..core.seeding import INSTANCE, Words, generator, keyed_generator
 from .base import Bandit
+from .noise import require_stateless_noise
 from .stack import Stack
 
 Problem = Bandit | Callable[[np.random.Generator], Bandit]
@@ -36,7 +37,7 @@ class Draws:
         return np.interp(self.random(shape), (0.0, 1.0), (float(low), float(high)))
 
 
-class RandomProblem[Instance: Bandit](Alias):
+class RandomProblem[Instance: Bandit]:
     """A function `rng -> bandit` that can also draw many instances at once, as arrays.
 
     All its instances declare one reward range.
@@ -52,6 +53,9 @@ class RandomProblem[Instance: Bandit](Alias):
     ) -> None:
         functools.update_wrapper(self, function)
         self.function, self.uniforms, self.same_rules = function, uniforms, same_rules
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.function, self.uniforms, self.same_rules)
 
     def __call__(self, rng: np.random.Generator) -> Instance:
         bandit: Instance = self.in_turn(rng, 1)[0]
@@ -80,6 +84,8 @@ def draw_instance(problem: Problem, rng: np.random.Generator, like: Bandit | Non
             "bandit must be a bandit such as Bernoulli(means), or a function rng -> bandit, "
             f"but {found} a {type(bandit).__name__}"
         )
+    if type(bandit) is not type(like):
+        require_stateless_noise(bandit)
     if like is not None and bandit.arms != like.arms:
         raise ValueError(
             "the bandit function must keep the arm counts, "
@@ -96,6 +102,8 @@ def draw_instance(problem: Problem, rng: np.random.Generator, like: Bandit | Non
 def seeded_instance(problem: Problem, seed: int, like: Bandit | None = None) -> Bandit:
     """Return the bandit that an environment plays after `reset(seed=seed)`."""
     if isinstance(problem, Bandit):
+        if problem is not like:
+            require_stateless_noise(problem)
         return problem
     return draw_instance(problem, generator(seed, INSTANCE), like)
 

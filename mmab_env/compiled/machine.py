@@ -11,7 +11,7 @@ import numpy as np
 from ..core.declarations import Primitive
 from ..core.rules import Rules
 from ..core.seeding import Stream
-from ..snapshots.identity import text_digest
+from ..snapshots import text_digest
 from . import kinds
 from .description import Description
 from .digests import digest_of
@@ -131,9 +131,14 @@ class AlwaysCompiled(Primitive):
         functools.update_wrapper(self, function)
         self.function, self._examples = function, examples
         self.run: Callable[..., Any] = self._load
+        _wrappers[function] = self
 
     def __call__(self, *arguments: Any) -> Any:
         return self.run(*arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its machine code comes and goes, and is no part of it."""
+        return _wrapper_of, (self.function,)
 
     def _load(self, *arguments: Any) -> Any:
         if is_enabled():
@@ -141,6 +146,13 @@ class AlwaysCompiled(Primitive):
         else:
             self.run = np.errstate(over="ignore")(self.function)
         return self.run(*arguments)
+
+
+_wrappers: dict[Callable[..., Any], AlwaysCompiled] = {}
+
+
+def _wrapper_of(function: Callable[..., Any]) -> AlwaysCompiled:
+    return _wrappers[function]
 
 
 class OnStream(AlwaysCompiled):

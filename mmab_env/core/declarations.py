@@ -1,4 +1,4 @@
-"""What code declares to the compiler and to `Survey`. Nothing here loads the compiler."""
+"""What code declares to the compiler. Nothing here loads the compiler."""
 
 import functools
 from collections.abc import Callable
@@ -59,12 +59,6 @@ def has_checks(cls: type) -> bool:
 
 class Primitive:
     """A callable object, in whose place compiled code calls `function`, without checks."""
-
-    function: Callable[..., Any]
-
-
-class Alias:
-    """A callable object whose behaviour follows from `function`, and which has the same digest."""
 
     function: Callable[..., Any]
 

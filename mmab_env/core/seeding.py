@@ -70,7 +70,10 @@ class Sealed:
     def _refuse(self, *arguments: Any) -> Any:
         raise TypeError("this number is sealed")
 
-    __bool__ = __eq__ = __hash__ = __repr__ = __reduce__ = _refuse
+    __bool__ = __eq__ = __hash__ = __repr__ = _refuse
+
+    def __reduce__(self) -> str:
+        return "SEALED"
 
 
 SEALED: Any = Sealed()

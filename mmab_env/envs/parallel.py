@@ -149,7 +149,7 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
         bandit = self._bandit
         if self._game.model.numbered:
             self._game = Round(bandit.model([bandit], self.rules, 1), self._game.exposure)
-        elif self._compiled is None or callable(self._problem) or bandit.markovian:
+        elif self._compiled is None or callable(self._problem) or not self._compiled.is_reusable:
             self._compile_episode()
         self.agents, self._was_reset = self.possible_agents.copy(), True
         self.regret, self.last_gap, self.round, self._last = 0.0, 0.0, 0, None

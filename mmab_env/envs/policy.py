@@ -10,11 +10,10 @@ import numpy as np
 from ..core.agent import Agent, AgentFactory
 from ..core.observations import Observation
 from ..core.rules import Rules
-from ..snapshots.identity import Survey
+from ..snapshots.global_generators import PrivateGenerators
 from .equal_arms import arm_of, equal_action_count
 from .pickling import PicklesFunctions
 from .private_copy import private_copy
-from .private_generators import PrivateGenerators
 from .views import Views
 
 # Wide enough for a softmax in half precision.
@@ -28,13 +27,15 @@ def from_policy(
     probabilities: bool = False,
     equal_arms: bool = False,
     player_id: bool = False,
+    factory: bool = False,
 ) -> AgentFactory:
     """Return an agent factory that plays `policy(observation) -> action`.
 
-    Each player of each run gets its own deep copy of `policy`, with the variables that a function
-    refers to, so it may keep memory. Its random generators are seeded from the player's private
-    stream, and so are the global ones of NumPy, Python and PyTorch while it is called. A PyTorch
-    module is given tensors. For a policy per player, give `simulate` a list of these.
+    Each player of each run gets its own deep copy of `policy`, with the variables, classes and
+    modules of yours that it refers to, so it may keep memory. Its random generators are seeded from
+    the player's private stream, and so are the global ones of NumPy, Python and PyTorch while it is
+    called. A PyTorch module is given tensors. For a policy per player, give `simulate` a list of
+    these.
 
     Args:
         policy: Called once a round with the observation that the environment gave this player.
@@ -43,6 +44,9 @@ def from_policy(
             the player's private stream, so that the simulation's seed decides the result.
         equal_arms: The policy was trained on the actions of `equal_arms`.
         player_id: The policy was trained on observations that hold the player's number.
+        factory: `policy` is a class or a function that takes no arguments and returns a new policy.
+            It is called for each player of each run, and nothing is copied or seeded but the global
+            generators. Use this for a policy that cannot be copied.
     """
     if not callable(policy):
         raise TypeError(f"policy must be a function observation -> action, not {policy!r}")
@@ -53,6 +57,7 @@ def from_policy(
         probabilities=probabilities,
         equal_arms=equal_arms,
         player_id=player_id,
+        factory=factory,
     )
 
 
@@ -71,20 +76,19 @@ class PolicyAgent(PicklesFunctions, Agent):
         probabilities: bool,
         equal_arms: bool,
         player_id: bool,
+        factory: bool,
     ) -> None:
         super().__init__(rules, player, seed)
         self._views = Views(rules.layout, player_id)
         self._observation = self._views.of(self.player, rules.layout.blank())
-        self._policy, self._shared = private_copy(policy, self.private_rng)
-        shared = Survey(self._shared)
-        self._shared_digest = shared.digest
         own, trial = self.private_rng.spawn(2)
-        self._generators = PrivateGenerators(own, shared.generators)
+        self._generators = PrivateGenerators(own)
+        with self._generators:
+            self._policy = _built(policy, factory, self.private_rng)
         if (module := _torch_module(self._policy)) is not None:
             arguments = (self._observation.copy(), None)[: 1 + recurrent]
-            tensors = not _takes_arrays(policy, arguments, trial, shared)
+            tensors = not _takes_arrays(policy, factory, arguments, trial)
             self._policy = _Inference(self._policy, module, tensors)
-        self._calls = 0
         self._recurrent, self._probabilities = recurrent, probabilities
         self._actions = equal_action_count(rules.arms) if equal_arms else rules.arms[self.player]
         self._state: Any = None
@@ -94,9 +98,6 @@ class PolicyAgent(PicklesFunctions, Agent):
         if self._arm is None:
             with self._generators:
                 output = self._consult_policy()
-            self._calls += 1
-            if self._shared and self._calls in (2, self.rules.horizon):
-                self._require_nothing_shared()
             # A tensor may be on another device, or track gradients.
             output = output.tolist() if hasattr(output, "detach") else output
             action = self._draw(output) if self._probabilities else self._read(output)
@@ -118,15 +119,6 @@ class PolicyAgent(PicklesFunctions, Agent):
             raise TypeError(f"a recurrent policy must return (action, state), not {output!r}")
         self._state = output[1]
         return output[0]
-
-    def _require_nothing_shared(self) -> None:
-        if Survey(self._shared).digest != self._shared_digest:
-            names = ", ".join(part.__name__ for part in self._shared)
-            raise ValueError(
-                "the policy changes memory or a random generator that all players and runs "
-                f"share: a class attribute or a global variable, reached from {names}. "
-                "Keep it in an attribute of the policy object, or pass recurrent=True."
-            )
 
     def _read(self, output: Any) -> Any:
         if isinstance(output, int | np.integer):
@@ -175,14 +167,21 @@ def _torch_module(policy: Any) -> Any:
     return owner if torch is not None and isinstance(owner, torch.nn.Module) else None
 
 
+def _built(policy: Any, factory: bool, rng: np.random.Generator) -> Any:
+    if not factory:
+        return private_copy(policy, rng)
+    if not callable(built := policy()):
+        raise TypeError(f"with factory=True, policy() must return a policy, not {built!r:.80}")
+    return built
+
+
 def _takes_arrays(
-    policy: Any, arguments: tuple[Any, ...], rng: np.random.Generator, shared: Survey
+    policy: Any, factory: bool, arguments: tuple[Any, ...], rng: np.random.Generator
 ) -> bool:
-    """Try a spare copy of a module, which may convert its input by itself."""
-    spare, _ = private_copy(policy, rng)
+    """Try a spare module, which may convert its input by itself."""
     try:
-        with PrivateGenerators(rng, shared.generators):
-            spare(*arguments)
+        with PrivateGenerators(rng):
+            _built(policy, factory, rng)(*arguments)
     except Exception:
         # If tensors do not suit it either, its first real call reports that.
         return False

@@ -188,8 +188,8 @@ class BanditVectorEnv(
 
     def _draw_instances(self, rng: np.random.Generator, restarts: bool) -> None:
         if isinstance(self._problem, Bandit):
-            if self._groups and not restarts and not self._problem.markovian:
-                return  # Without chains, the last episode has left nothing behind.
+            if self._groups and not restarts and self._groups[0].is_reusable:
+                return
             group = Group(range(self.num_envs), [self._problem], self.rules, self._reward_bounds)
             if self._groups and not restarts:
                 group.noise_left = self._groups[0].noise_left

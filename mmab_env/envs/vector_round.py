@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from ..bandits import Bandit
 from ..bandits.noise import block_rounds
 from ..compiled.description import Description
+from ..compiled.digests import digest_of
 from ..compiled.machine import AlwaysCompiled, Machine, is_enabled, machine_for
 from ..compiled.noise import filler
 from ..core.checks import Floats
 from ..core.observations import Observation
 from ..core.round import Round
 from ..core.rules import Rules
+from ..snapshots.origins import is_ours
 
 Integers = NDArray[np.int64]
 
@@ -26,6 +28,7 @@ class Group:
 
     Attributes:
         noise_left: Noise that has been drawn for the coming rounds.
+        is_reusable: Whether an episode is known to leave nothing behind in the model.
     """
 
     def __init__(
@@ -38,6 +41,7 @@ class Group:
         self.bandit, self.copies = instances[0], np.asarray(copies, np.int64)
         model = self.bandit.model(instances, rules, len(copies))
         self.game = Round.of(model, rules, bounds)
+        self.is_reusable = is_ours(type(model)) and not self.bandit.markovian
         # The length of a tuple is compiled in, which unrolls a table's loops over the players.
         self.players = (0,) * rules.players if model.numbered else np.zeros(rules.players)
         self._width, self.noise_left = len(copies) * model.draws, np.empty(0)
@@ -72,7 +76,8 @@ def _bound(game: Round, arguments: tuple[Any, ...]) -> Callable[..., None]:
     if not is_enabled():
         return functools.partial(_play_round, game)
     description = Description(game)
-    key = description.key, type(arguments[0]), len(arguments[0])
+    own = [code for code in description.code if not is_ours(code)]
+    key = description.key, own and digest_of(*own), type(arguments[0]), len(arguments[0])
     machine = next((found for known, found in tuple(_recent) if known == key), None)
     if machine is None:
         machine = machine_for(_play_round, [description], arguments)

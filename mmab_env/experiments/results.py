@@ -98,8 +98,6 @@ class Results(Selection):
         Raises:
             StudyError: The run no longer gives the regret that is stored for it.
         """
-        from .running.tasks import seeded_run
-
         if cell is None:
             cell = self.select(**where).only_cell()
         elif not isinstance(cell, Cell):
@@ -108,7 +106,7 @@ class Results(Selection):
             raise TypeError(f"give either a cell or conditions such as {next(iter(where))}=")
         run, seed = whole_number("run", run, 0, self._manifest.runs - 1), self.study["seed"]
         stored = super().result(cell)
-        with self._game(cell) as (problem, learner), seeded_run(seed, run):
+        with self._game(cell) as (problem, learner):
             job = Job.of(problem, learner, cell.setting, stored.rounds, seed, run)
             trace, regret = traced(job, run, rounds, to_checkpoint=True)
         fingerprints = stored.fingerprints

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..bandits import Bandit, Problem
-from ..bandits.source import draw_instance, keyed_instances, seeded_instance
+from ..bandits.source import RandomProblem, draw_instance, keyed_instances, seeded_instance
 from ..core.agent import AgentFactory, Player
 from ..core.checks import fits_in_memory, whole_number
 from ..core.joint_agent import JointAgent
@@ -16,7 +16,8 @@ from ..core.rules import MAX_HORIZON, Rules
 from ..core.seeding import INSTANCE, Words, keyed_generator, stream_keys
 from ..core.team_agent import TeamAgent
 from ..entries import ProblemLike, as_problem
-from ..seeding import run_seeds
+from ..seeding import run_seeds, seeded_run
+from ..snapshots import global_generators
 from .metrics.log import RegretAndPulls, WithLog
 from .metrics.requests import Request
 from .result import Counts, run_bytes
@@ -27,6 +28,7 @@ class Job:
     """`first_bandit` and `rules` are those of the first run, whose seed is `first_seed`.
 
     Attributes:
+        drew_globally: Whether drawing `first_bandit` moved a global random generator.
         record: What is kept beside regret and pulls.
         ranks: Whether the ranks of the arms are kept too.
         last_round: A run may stop once it has played this round.
@@ -39,6 +41,7 @@ class Job:
     seed: int
     first_seed: int
     first_bandit: Bandit
+    drew_globally: bool = False
     record: tuple[Request, ...] = ()
     ranks: bool = False
     last_round: int = MAX_HORIZON
@@ -55,11 +58,31 @@ class Job:
     ) -> Job:
         """Return the job whose first run has the number `first_run`."""
         problem = as_problem(problem)
-        first_seed = run_seeds(seed, range(first_run, first_run + 1))[0].item()
-        bandit = seeded_instance(problem, first_seed)
+        first_seed, bandit, drew_globally = _first_instance(problem, seed, first_run)
         rules = bandit.rules(setting, int(rounds[-1]))
         factories = checked_factories(agent, rules.players)
-        return cls(problem, factories, rules, rounds, seed, first_seed, bandit)
+        return cls(problem, factories, rules, rounds, seed, first_seed, bandit, drew_globally)
+
+    def starting_at(self, run: int) -> Job:
+        """Return the job with another first run, drawn with the global generators as they are."""
+        first_seed = run_seeds(self.seed, range(run, run + 1))[0].item()
+        return self._with_first(
+            first_seed, seeded_instance(self.problem, first_seed, self.first_bandit)
+        )
+
+    def watched_from(self, run: int) -> Job:
+        """Return the same, but as `of` would have made it."""
+        return self._with_first(*_first_instance(self.problem, self.seed, run, self.first_bandit))
+
+    def _with_first(self, seed: int, bandit: Bandit, drew_globally: bool = False) -> Job:
+        rules = bandit.rules(self.rules.setting, self.rules.horizon)
+        return replace(
+            self, rules=rules, first_seed=seed, first_bandit=bandit, drew_globally=drew_globally
+        )
+
+    def first_team(self, run: int) -> list[Player]:
+        """Build the agents of the first run, which has this number."""
+        return self.team(self.rules, run_seeds(self.seed, range(run, run + 1))[1].item())
 
     def instances(self, environment_seeds: Words) -> Iterator[Bandit]:
         """Yield the instances of the runs with these seeds, and draw each only when it is due."""
@@ -109,6 +132,19 @@ class Job:
         if len({id(agent) for agent in team}) < len(team):
             raise ValueError("agent gave several players one object; each needs its own")
         return team
+
+
+def _first_instance(
+    problem: Problem, seed: int, run: int, like: Bandit | None = None
+) -> tuple[int, Bandit, bool]:
+    """Return a run's environment seed, its instance, and whether a global generator was used."""
+    first_seed = run_seeds(seed, range(run, run + 1))[0].item()
+    if isinstance(problem, Bandit | RandomProblem):
+        return first_seed, seeded_instance(problem, first_seed, like), False
+    with seeded_run(seed, run):
+        before = global_generators.states()
+        bandit = seeded_instance(problem, first_seed, like)
+        return first_seed, bandit, global_generators.states() != before
 
 
 def checked_factories(agent: Any, players: int) -> tuple[AgentFactory, ...]:

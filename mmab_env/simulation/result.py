@@ -2,8 +2,9 @@
 
 import contextlib
 import functools
+import pickle
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +15,8 @@ from ..bandits import Bandit, Problem
 from ..bandits.source import seeded_instance
 from ..bandits.stack import Stack
 from ..core.checks import Floats, whole_number
-from ..seeding import run_seeds
+from ..seeding import run_seeds, seeded_run
+from ..snapshots import dumps
 
 Counts = NDArray[np.int64]
 # A result's arrays by name, each with a row per run, or with one row that holds for all.
@@ -105,6 +107,12 @@ def run_bytes(curves: int, checkpoints: int, players: int, pulls: int, *, ranks:
     return 8 * (curves * checkpoints + players + 2) + (8 + ranks) * pulls
 
 
+def joined(parts: Sequence[Part]) -> Part:
+    """Return consecutive parts as one, where every array has a row for each run."""
+    columns = {name: np.concatenate([one[name] for _, one in parts]) for name in parts[0][1]}
+    return range(parts[0][0].start, parts[-1][0].stop), columns
+
+
 def same_runs(one: Columns, other: Columns) -> bool:
     """Return whether the two agree, in the arrays and the leading runs that both have."""
     return all(
@@ -134,18 +142,15 @@ class Instances:
         self.problem, self.seed, self.first_run = problem, seed, first_run
 
     def __call__(self, row: int) -> Bandit:
-        import cloudpickle
-
-        problem = cloudpickle.loads(x) if isinstance(x := self.problem, bytes) else x
+        problem = pickle.loads(x) if isinstance(x := self.problem, bytes) else x
         if problem is None:
             raise ValueError("this result was pickled without its problem")
         run = self.first_run + row
-        return seeded_instance(problem, run_seeds(self.seed, range(run, run + 1))[0].item())
+        with seeded_run(self.seed, run):
+            return seeded_instance(problem, run_seeds(self.seed, range(run, run + 1))[0].item())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        import cloudpickle
-
         saved = self.problem if isinstance(self.problem, bytes) else None
         with contextlib.suppress(Exception):
-            saved = saved or cloudpickle.dumps(self.problem)
+            saved = saved or dumps(self.problem)
         return Instances, (saved, self.seed, self.first_run)

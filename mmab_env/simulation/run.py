@@ -2,19 +2,17 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ..compiled.errors import CompileError, warn_of
 from ..core.agent import AgentFactory
-from ..core.checks import fits_in_memory, whole_number
+from ..core.checks import whole_number
 from ..core.rules import MAX_HORIZON
 from ..entries import ProblemLike
-from ..seeding import run_seeds
 from .job import Job, checkpoint_rounds
 from .metrics.requests import Record, requests
-from .result import Columns, Instances, Part, Result
+from .result import Columns, Instances, Result
 
 MAX_RUNS = 2**32
 
@@ -78,6 +76,9 @@ def result_of(
     progress: Callable[[int], object] | None = None,
 ) -> Result:
     """Play these runs of a job, and gather their parts into one result."""
+    # It loads thread and process pools, which a user of the environments never needs.
+    from .routes import played
+
     columns: Columns = {}
     with contextlib.closing(played(job, runs, workers, compiled, len(runs))) as parts:
         for part, found in parts:
@@ -91,28 +92,6 @@ def result_of(
     return Result.of(
         job.rounds, columns, by_player=bool(job.first_bandit.parts), instances=instances
     )
-
-
-def played(job: Job, runs: range, workers: int, compiled: bool, kept: int) -> Generator[Part]:
-    """Start the runs, if there is memory for them and for `kept` runs' results."""
-    # These load thread and process pools, which a user of the environments never needs.
-    from .playing import in_compiled_loop, in_environment
-    from .playing.compiled_teams import can_run
-
-    def require_memory(working: float) -> None:
-        advice = "Use fewer runs, checkpoints, joint arms or workers."
-        fits_in_memory("this simulation", kept * job.run_bytes + working, advice)
-
-    require_memory(0)
-    workers = min(workers, len(runs))
-    team = job.team(job.rules, run_seeds(job.seed, runs[:1])[1].item())
-    if compiled and can_run(team, job.rules):
-        try:
-            return in_compiled_loop.play(job, runs, workers, team, require_memory)
-        except CompileError as error:
-            warn_of(error)
-    require_memory(in_environment.working_memory(job, team, workers))
-    return in_environment.play(job, runs, workers, team)
 
 
 def available_cores() -> int:

@@ -2,62 +2,92 @@
 
 import dis
 import functools
+import hashlib
 import itertools
 from collections.abc import Iterator
 from types import CodeType
 from typing import Any, NamedTuple
 
-# A module's name, with a dot for each level up, and the members that are taken from it.
-Import = tuple[str, tuple[str, ...] | None]
+# The name of a global, and then those of the attributes that are looked up on it in turn.
+Chain = tuple[str, ...]
 
-_VARIADIC_FLAGS = 0x04 | 0x08
+_READS_GLOBAL = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
+# Nested, generator, coroutine, *args and **kwargs. The others only say where it was written.
+_MEANINGFUL_FLAGS = 0x02AC
+
+
+class Import(NamedTuple):
+    """The arguments of an import statement's `__import__`."""
+
+    name: str
+    members: tuple[str, ...] | None
+    level: int
 
 
 class Outline(NamedTuple):
-    """`steps` is the code less its `constants`, and `read` names the globals that it reads."""
+    """A function's code, with that of the functions inside it.
 
-    steps: str
-    constants: tuple[Any, ...]
-    read: tuple[str, ...]
-    imported: tuple[Import, ...]
+    Attributes:
+        digest: It does not depend on line numbers, comments or docstrings.
+        reads: The globals that it reads.
+        attributes: The names of all the attributes that it reads or imports.
+        imports: What it imports as it runs.
+        texts: Its constant strings.
+    """
 
-
-def nested_code(code: CodeType) -> Iterator[CodeType]:
-    """Yield `code` and that of every function defined inside it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from nested_code(constant)
+    digest: bytes
+    reads: tuple[Chain, ...]
+    attributes: frozenset[str]
+    imports: tuple[Import, ...]
+    texts: tuple[str, ...]
 
 
 @functools.lru_cache(maxsize=4096)
 def outline(code: CodeType) -> Outline:
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    shape: list[Any] = [code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount]
-    shape += [code.co_flags & _VARIADIC_FLAGS, code.co_varnames, code.co_names]
-    shape += [code.co_freevars, code.co_cellvars, code.co_exceptiontable]
-    constants, imported = [], []
-    for step, following in itertools.pairwise([*steps, steps[-1]]):
-        # A class's body begins by storing its docstring and its line number.
-        if following.opname == "STORE_NAME" and following.argval in ("__doc__", "__firstlineno__"):
-            continue
-        is_constant = step.opcode in dis.hasconst
-        shape.append((step.opname, None if is_constant else step.arg))
-        if is_constant:
-            constant = code.co_consts[step.arg or 0]
-            constants.append(None if isinstance(constant, CodeType) else constant)
-    calls = [step for step in steps if step.opname != "PUSH_NULL"]
-    for first, second, third in zip(calls, calls[1:], calls[2:], strict=False):
-        if third.opname == "IMPORT_NAME":
-            imported.append(("." * first.argval + third.argval, second.argval))
-        elif (
-            first.argval in ("import_module", "__import__")
-            and second.opname == "LOAD_CONST"
-            and third.opname == "CALL"
-        ):
-            imported.append((str(second.argval), None))
-    read = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-    # A class's body also reads `__name__`, only to fill in its `__module__`.
-    if any(step.opname == "STORE_NAME" for step in steps):
-        read.discard("__name__")
-    return Outline(repr(shape), tuple(constants), tuple(sorted(read)), tuple(imported))
+    shape: list[Any] = []
+    reads, attributes, imports, texts = set(), set(), [], []
+    for part in _nested(code):
+        shape += [part.co_argcount, part.co_posonlyargcount, part.co_kwonlyargcount]
+        shape += [part.co_flags & _MEANINGFUL_FLAGS, part.co_exceptiontable]
+        shape += [part.co_varnames, part.co_freevars, part.co_cellvars, part.co_names]
+        steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
+        for place, step in enumerate(steps):
+            if _is_label(steps[place : place + 2]):
+                continue
+            is_constant = step.opcode in dis.hasconst
+            shape.append((step.opname, _spelt(step.argval) if is_constant else step.arg))
+            if is_constant:
+                constants = step.argval if type(step.argval) is tuple else [step.argval]
+                texts += [text for text in constants if type(text) is str]
+            elif step.opname in _READS_GLOBAL:
+                following = (steps[later] for later in range(place + 1, len(steps)))
+                looked_up = itertools.takewhile(lambda x: x.opname == "LOAD_ATTR", following)
+                reads.add((step.argval, *(x.argval for x in looked_up)))
+            elif step.opname in ("LOAD_ATTR", "IMPORT_FROM"):
+                attributes.add(step.argval)
+            elif step.opname == "IMPORT_NAME":
+                level, members = (x.argval for x in steps[place - 2 : place])
+                imports.append(Import(step.argval, members, level))
+    digest = hashlib.sha256(repr(shape).encode()).digest()
+    return Outline(digest, (*sorted(reads),), frozenset(attributes), (*imports,), (*texts,))
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _is_label(steps: list[dis.Instruction]) -> bool:
+    """A class's body begins by storing its docstring and its line number."""
+    last = steps[-1]
+    return last.opname == "STORE_NAME" and last.argval in ("__doc__", "__firstlineno__")
+
+
+def _spelt(constant: Any) -> Any:
+    if isinstance(constant, CodeType):
+        return constant.co_name
+    if isinstance(constant, frozenset):
+        return sorted(map(repr, constant))
+    return repr(constant)

@@ -16,14 +16,14 @@ _NATIVE_READERS = {"datatable", "duckdb", "polars", "pyarrow"}
 _TEXT_TABLES = (".csv", ".json", ".jsonl", ".tsv", ".txt")
 
 
-def named_files(texts: Collection[str], packages: set[str]) -> list[tuple[str, str]] | None:
-    """Return the name and checksum of each file found, or None if no text is like a file's name.
+def named_files(texts: Collection[str], packages: set[str]) -> list[tuple[str, str]]:
+    """Return the name and checksum of each file found.
 
     Any of the `texts` may name a file or its folder. `packages` are those that the code uses.
     """
     endings = _DATA_FILES + (_TEXT_TABLES if packages & _NATIVE_READERS else ())
     if not (names := [text for text in texts if text.lower().endswith(endings)]):
-        return None
+        return []
     folders = ["", *filter(os.path.isdir, texts)]
     paths = (Path(folder, name) for folder in folders for name in names)
     return sorted({(path.name, found) for path in paths if (found := checksum(str(path)))})

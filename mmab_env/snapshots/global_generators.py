@@ -1,58 +1,99 @@
 """The generators behind `random`, `numpy.random` and PyTorch, which a whole process shares."""
 
 import contextlib
-import pickle
 import random
 import sys
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+import threading
+from collections.abc import Iterator
+from typing import Any
 
-from .random_generators import global_generator
+import numpy as np
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
+
+GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+
+# Modules and global generators belong to a whole process, so its threads take turns with them.
+USERS_CODE = threading.RLock()
+
+_PYTHON: Any = random.random.__self__  # type: ignore[attr-defined]
+_NUMPY: Any = np.random.mtrand._rand  # type: ignore[attr-defined]
 
 
-class _Controls(NamedTuple):
-    get: Callable[[], Any]
-    set: Callable[[Any], object]
-    seed: Callable[[int], object]
-    comparable: Callable[[Any], object]
+def global_name(value: Any) -> str | None:
+    """Return where a global generator is found, or None for anything else."""
+    if value is _PYTHON or value is _NUMPY:
+        return "random:_inst" if value is _PYTHON else "numpy.random.mtrand:_rand"
+    return "torch:default_generator" if value is not None and value is _torch() else None
+
+
+def is_own_generator(value: Any) -> bool:
+    """Return whether `value` is a random generator, but not a global one."""
+    return isinstance(value, GENERATORS) and not global_name(value)
 
 
 def states() -> dict[str, object]:
-    return {name: x.comparable(x.get()) for name, x in _loaded().items()}
+    """Return the state of each generator by its name, in a form that can be compared."""
+    numpy = _NUMPY.get_state(legacy=False)
+    words = [np.asarray(word).tobytes() for word in numpy.pop("state").values()]
+    found: dict[str, object] = {"the random module": random.getstate()}
+    found["numpy.random"] = words, numpy
+    if torch := _torch():
+        found["PyTorch"] = torch.get_state().numpy().tobytes()
+    return found
 
 
-def watched[Outcome](play: Callable[[], Outcome]) -> tuple[Outcome, set[str]]:
-    """Return what `play` does, and the names of the generators that it seeded or drew from."""
-    before = states()
-    outcome = play()
-    after = states()
-    if after.keys() != before.keys():
-        # It loaded PyTorch, whose generator had no state to compare with.
-        return watched(play)
-    return outcome, {name for name in after if after[name] != before[name]}
+@contextlib.contextmanager
+def borrowed() -> Iterator[None]:
+    """Keep other threads' simulations out, and put back each generator's state afterwards."""
+    with USERS_CODE, contextlib.ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(_NUMPY.set_state, _NUMPY.get_state(legacy=False))
+        if torch := _torch():
+            stack.callback(torch.set_state, torch.get_state())
+        yield
 
 
 @contextlib.contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Seed each generator with a 32-bit number, and put back its state afterwards."""
-    with contextlib.ExitStack() as stack:
-        for number, controls in enumerate(_loaded().values()):
-            stack.callback(controls.set, controls.get())
-            # All three are Mersenne Twisters, which equal seeds would make draw alike.
-            controls.seed(seed ^ number * 0x55555555)
+    """Borrow the generators, and seed each with a 32-bit number."""
+    with borrowed():
+        # All three are Mersenne Twisters, which equal seeds would make draw alike.
+        random.seed(seed)
+        _NUMPY.seed(seed ^ 0x55555555)
+        if torch := _torch():
+            torch.manual_seed(seed ^ 0xAAAAAAAA)
         yield
 
 
-def _loaded() -> dict[str, _Controls]:
-    numpy = global_generator("numpy.random")
-    found = {
-        "the random module": _Controls(random.getstate, random.setstate, random.seed, tuple),
-        "numpy.random": _Controls(
-            lambda: numpy.get_state(legacy=False), numpy.set_state, numpy.seed, pickle.dumps
-        ),
-    }
-    if torch := getattr(sys.modules.get("torch"), "default_generator", None):
-        found["PyTorch"] = _Controls(
-            torch.get_state, torch.set_state, torch.manual_seed, lambda x: x.numpy().tobytes()
-        )
-    return found
+class PrivateGenerators:
+    """Within `with`, the global generators continue these streams, and afterwards their own."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        numpy_seed, python_seed, self._torch_seed = rng.integers(2**63, size=3).tolist()
+        self._numpy: Any = np.random.MT19937(numpy_seed)
+        self._python = random.Random(python_seed).getstate()
+        self._torch: Any = None
+
+    def __enter__(self) -> None:
+        USERS_CODE.acquire()
+        self._uses_torch = bool(_torch())
+        self._swap()
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._swap()
+        finally:
+            USERS_CODE.release()
+
+    def _swap(self) -> None:
+        numpy, self._numpy = self._numpy, get_bit_generator()
+        set_bit_generator(numpy)
+        python, self._python = self._python, random.getstate()
+        random.setstate(python)
+        if self._uses_torch:
+            torch, self._torch = self._torch, _torch().get_state()
+            _torch().manual_seed(self._torch_seed) if torch is None else _torch().set_state(torch)
+
+
+def _torch() -> Any:
+    return getattr(sys.modules.get("torch"), "default_generator", None)

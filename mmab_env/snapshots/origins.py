@@ -5,13 +5,14 @@ import importlib.util
 import site
 import sys
 import sysconfig
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
 OUR_PACKAGES = ("mmab_env", "mmab_agents")
-_CACHED_FUNCTION = type(functools.cache(len))
+# The simulator's version covers the first three, and the others only carry things.
+_NO_LIBRARIES = frozenset({*OUR_PACKAGES, "numpy", "cloudpickle", *sys.stdlib_module_names})
 
 
 def package_of(module: str) -> str:
@@ -22,26 +23,56 @@ def is_ours(code: Any) -> bool:
     """Return whether a class, a function or a method's descriptor is from this package."""
     for inner in ("fget", "func", "__func__"):
         code = code if isinstance(code, type) else getattr(code, inner, code)
-    # A decorator copies `__module__`, but the globals show where the code is from.
     if isinstance(code, FunctionType):
-        return package_of(str(code.__globals__.get("__name__"))) in OUR_PACKAGES
+        return package_of(home_of(code)) in OUR_PACKAGES
     return isinstance(code, type) and package_of(code.__module__) in OUR_PACKAGES
+
+
+def home_of(function: FunctionType) -> str:
+    """A decorator copies `__module__`, but the globals show where the code is from."""
+    return str(function.__globals__.get("__name__") or "")
 
 
 def is_users(module: str) -> bool:
     """Return whether a module is neither ours, nor Python's, nor an installed library."""
-    if module == "__main__" or package_of(module) in OUR_PACKAGES:
-        return module == "__main__"
     package = package_of(module)
+    if package in OUR_PACKAGES or package == "builtins":
+        return False
+    if package in ("__main__", ""):
+        return True
     if package in sys.modules:
         spec = getattr(sys.modules[package], "__spec__", None)
     else:
-        spec = importlib.util.find_spec(package) if package else None
+        spec = importlib.util.find_spec(package)
     if spec is None:
         # Code from `exec` or `runpy`, or a module that has since been unloaded.
         return True
     files = [spec.origin] if spec.has_location else spec.submodule_search_locations or []
     return any(not is_installed(str(file)) for file in files)
+
+
+def patches_to(cls: type) -> list[tuple[str, Any]]:
+    """Return the user's functions among the members of a library's class, with their names."""
+    own = getattr(sys.modules.get(cls.__module__), "__dict__", None)
+    patches = []
+    for name, member in vars(cls).items():
+        function = member.__func__ if type(member) in (staticmethod, classmethod) else member
+        if type(function) is FunctionType and function.__globals__ is not own:
+            # Code that a library generates has globals of its own, which belong to no module.
+            has_home = home_of(function) == "__main__" or "__file__" in function.__globals__
+            patches += [(name, member)] * (has_home and is_users(home_of(function)))
+    return patches
+
+
+def is_library(module: str) -> bool:
+    """Return whether a module is from an installed library, other than NumPy and ours."""
+    return package_of(module) not in _NO_LIBRARIES and not is_users(module)
+
+
+def libraries_of(roots: Iterable[Any]) -> set[str]:
+    """Return the installed libraries that define these classes, functions or objects."""
+    homes = (getattr(unwrapped(root), "__module__", None) for root in roots)
+    return {package_of(home) for home in homes if isinstance(home, str) and is_library(home)}
 
 
 @functools.cache
@@ -53,6 +84,27 @@ def is_installed(file: str) -> bool:
     return "site-packages" in path.parts or any(
         path.is_relative_to(Path(folder).resolve()) for folder in folders
     )
+
+
+@functools.cache
+def installed_version(package: str) -> tuple[Any, ...]:
+    """Return what identifies an installed library's code. It is empty if nothing does."""
+    from importlib import metadata
+
+    found = [*metadata.distributions(name=package)][:1] or [
+        metadata.distribution(name) for name in sorted(set(_distributions().get(package, ())))
+    ]
+    # One that came from a folder or a repository may be installed again under the same version.
+    records = [one.read_text("RECORD") or "" for one in found if one.origin]
+    checksums = [line for record in records for line in record.splitlines() if ".py," in line]
+    return *(one.version for one in found), *sorted(checksums)
+
+
+@functools.cache
+def _distributions() -> Any:
+    from importlib import metadata
+
+    return metadata.packages_distributions()
 
 
 def users_modules() -> dict[str, ModuleType]:
@@ -74,39 +126,6 @@ def is_source(module: object) -> bool:
     return str(file).endswith(".py") if file else "__path__" in members
 
 
-def is_users_function(value: Any) -> bool:
-    """Return whether `value` is a function of the user's, wherever it has been put."""
-    function = value.__func__ if isinstance(value, staticmethod | classmethod) else value
-    if not isinstance(function, FunctionType):
-        return False
-    # Code that a library generates has globals of its own, which belong to no module.
-    module = function.__globals__.get("__name__")
-    has_home = module == "__main__" or "__file__" in function.__globals__
-    return has_home and is_users(str(module))
-
-
-def library_name(module: str, name: str) -> tuple[str, str, str]:
-    """Return what identifies a library's member: its module, its name and the version."""
-    package = package_of(module)
-    version = getattr(sys.modules.get(package), "__version__", "")
-    # The simulator's version covers these.
-    return module, name, "" if package in ("numpy", *OUR_PACKAGES) else str(version)
-
-
 def unwrapped(function: Any) -> Any:
     """Return the callable inside any number of `functools.partial` objects."""
     return unwrapped(function.func) if isinstance(function, functools.partial) else function
-
-
-def is_cached_function(value: Any) -> bool:
-    """Return whether `value` is a function of the user's under `functools.cache`."""
-    return isinstance(value, _CACHED_FUNCTION) and is_users(value.__module__)
-
-
-def with_empty_cache(function: Any) -> tuple[Any, ...]:
-    """Return how to pickle a cached function, which would otherwise be looked up by name."""
-    return _cached, (function.__wrapped__, function.cache_parameters())
-
-
-def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
-    return functools.lru_cache(**parameters)(function)

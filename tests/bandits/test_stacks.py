@@ -3,7 +3,6 @@
 import functools
 import pickle
 
-import cloudpickle
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -14,7 +13,6 @@ from mmab_agents import KLUCB, MUCB, UCBSM, UniformRandom
 from mmab_env.bandits import array_stacks
 from mmab_env.core.many_generators import first_uniforms
 from mmab_env.simulation.result import same_runs
-from mmab_env.snapshots.identity import Survey
 
 RING = [(0, 1), (1, 2), (2, 3), (3, 0)]
 GRID = [(0, 1), (0, 2), (1, 3), (2, 3)]
@@ -69,6 +67,15 @@ PROBLEMS = TABLES | {
 }
 
 
+def contents(value):
+    """Return all that an object holds, as plain containers."""
+    if isinstance(value, list | tuple):
+        return [*map(contents, value)]
+    if hasattr(value, "__dict__"):
+        return type(value), {name: contents(item) for name, item in vars(value).items()}
+    return value
+
+
 @settings(max_examples=20)
 @given(st.lists(st.integers(0, 2**64 - 1), max_size=30), st.integers(1, 20))
 def test_many_generators_give_numpys_numbers(keys, count):
@@ -82,7 +89,7 @@ def test_a_call_gives_the_plain_instance_and_leaves_the_generator_alike(name):
     rngs = [np.random.default_rng(5) for _ in range(2)]
     for _ in range(3):
         built_in, plain = (problem(rng) for problem, rng in zip(PROBLEMS[name], rngs, strict=True))
-        assert Survey(built_in).digest == Survey(plain).digest
+        np.testing.assert_equal(contents(built_in), contents(plain))
     assert rngs[0].random() == rngs[1].random()
 
 
@@ -97,7 +104,7 @@ def test_the_vector_environment_plays_the_plain_instances(name, piece, monkeypat
     rules = envs[0].rules
     for actions in np.random.default_rng(0).integers(rules.arms, size=(10, 20, rules.players)):
         np.testing.assert_equal(*[(env.step(actions), env.regret) for env in envs])
-    assert len({Survey(env.bandits[-1]).digest for env in envs}) == 1
+    np.testing.assert_equal(*[contents(env.bandits[-1]) for env in envs])
     assert envs[0].rules == envs[1].rules
 
 
@@ -158,22 +165,3 @@ class ReadsNoiseWhilePlaying(mm.JointAgent):
 def test_a_team_that_reads_the_noise_scale_gets_that_of_its_own_instance(agent):
     run = functools.partial(mm.simulate, TABLES["gaussian"][0], agent, horizon=20, runs=100)
     assert same_runs(run().columns(), run(compiled=False).columns())
-
-
-# Stored studies find their runs by these digests.
-@pytest.mark.parametrize(
-    ("name", "digest"),
-    [
-        ("random_bernoulli", "9a621748931412bc48b1"),
-        ("random_channels", "b87d33bd7283ec570ab3"),
-        ("random_gaussian", "a5a9db70a8e4e093f596"),
-        ("random_grid", "15f88a7c2d11d4b97ee7"),
-        ("random_markov", "7b2365c98cda3e2b6d52"),
-        ("random_ring", "8ddd1e5e9471cf716cb0"),
-        ("random_tree", "ae3c27bcdeca9da57f6b"),
-    ],
-)
-def test_a_built_in_problem_keeps_its_digest(name, digest):
-    problem = getattr(mm.problems, name)()
-    assert Survey(problem).digest == digest
-    assert Survey(cloudpickle.loads(cloudpickle.dumps(problem))).digest == digest

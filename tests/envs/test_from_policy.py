@@ -1,7 +1,9 @@
 import copy
 import functools
 import io
+import itertools
 import random
+import sys
 import threading
 from random import uniform
 
@@ -10,6 +12,7 @@ import numpy as np
 import pytest
 
 import mmab_env as mm
+from mmab_env.experiments.study.user_code import importing_from
 
 PAYOFFS = mm.Gaussian([[0.1, 0.2, 0.3], [0.4, 0.5, 0.9]], std=0)
 
@@ -67,6 +70,14 @@ def default_counter(observation, history=[]):  # noqa: B006
     return int(len(history) > 2)
 
 
+class ClassCounter:
+    history = []
+
+    def __call__(self, observation):
+        self.history.append(observation)
+        return int(len(ClassCounter.history) > 2)
+
+
 ROUNDS = 0
 
 
@@ -89,6 +100,7 @@ def global_counter(observation):
         mm.from_policy(global_counter),
         mm.from_policy(functools.partial(default_counter, history=[])),
         mm.from_policy(Counter()),
+        mm.from_policy(ClassCounter()),
         mm.from_policy(Counter().__call__),
         mm.from_policy(count, recurrent=True),
     ],
@@ -141,6 +153,11 @@ def closure_coin(draw):
 RNG = np.random.default_rng(0)
 
 
+class GlobalCoin:
+    def __call__(self, observation):
+        return int(RNG.random() < 0.25)
+
+
 @pytest.mark.parametrize(
     "agent",
     [
@@ -156,6 +173,7 @@ RNG = np.random.default_rng(0)
         mm.from_policy(Coin(np.random.RandomState(0))),
         mm.from_policy(Coin(random.Random(0))),
         mm.from_policy(ImportedCoin()),
+        mm.from_policy(GlobalCoin()),
         mm.from_policy(lambda _: [0.75, 0.25], probabilities=True),
     ],
 )
@@ -196,28 +214,63 @@ def test_handles_that_cannot_be_copied_are_shared():
     assert log.getvalue() == "x" * 24
 
 
-class SharedHistory:
-    history = []
-
-    def __call__(self, observation):
-        self.history.append(observation)
-        return 0
-
-
-class SharedCoin:
-    def __call__(self, observation):
-        return int(RNG.random() < 0.25)
-
-
 def taking_turns():
     arms = (t % 2 for t in range(100))
     return lambda observation: next(arms)
 
 
-@pytest.mark.parametrize("policy", [SharedHistory(), SharedCoin(), taking_turns()])
+class Cycling:
+    def __init__(self):
+        self.arms = itertools.cycle([0, 1])
+
+    def __call__(self, observation):
+        return next(self.arms)
+
+
+def looks_up(observation):
+    return globals()["ROUNDS"]
+
+
+@pytest.mark.parametrize("policy", [taking_turns(), Cycling(), looks_up])
 def test_memory_that_cannot_be_copied_is_refused(policy):
-    with pytest.raises((ValueError, TypeError), match="pass recurrent=True"):
+    with pytest.raises(TypeError, match="factory=True"):
         pulls(mm.from_policy(policy))
+
+
+@pytest.mark.parametrize("factory", [taking_turns, Cycling])
+def test_a_factory_builds_a_policy_for_each_player_and_run(factory):
+    agent = mm.from_policy(factory, factory=True)
+    assert pulls(agent, horizon=5).tolist() == [[[3, 0, 0], [0, 2, 0]]] * 2
+
+
+def test_a_factory_must_return_a_policy():
+    with pytest.raises(TypeError, match="must return a policy, not 1"):
+        pulls(mm.from_policy(lambda: 1, factory=True))
+
+
+LAZY = pytest.mark.skipif(sys.version_info < (3, 15), reason="needs lazy imports")
+
+
+@pytest.mark.parametrize(
+    ("above", "inside"),
+    [
+        ("from memory import SEEN", ""),
+        ("import memory", "SEEN = memory.SEEN"),
+        ("", "from memory import SEEN"),
+        ("", "import memory; SEEN = memory.SEEN"),
+        pytest.param("lazy from memory import SEEN", "", marks=LAZY),
+        pytest.param("lazy import memory", "SEEN = memory.SEEN", marks=LAZY),
+    ],
+)
+def test_memory_in_another_module_belongs_to_one_player(above, inside, tmp_path):
+    (tmp_path / "memory.py").write_text("SEEN = []")
+    body = f"    {inside}\n    SEEN.append(observation)\n    return int(len(SEEN) > 2)"
+    (tmp_path / "acting.py").write_text(f"{above}\ndef policy(observation):\n{body}")
+    with importing_from([tmp_path]) as find:
+        agent = mm.from_policy(find("acting:policy"))
+        assert pulls(agent).tolist() == [[[2, 0, 0], [0, 4, 0]]] * 2
+        mm.testing.check_agent(agent, "full_asymmetry", horizon=6)
+        assert find("memory:SEEN") == []
 
 
 def test_equal_arms_folds_as_the_environment_does():

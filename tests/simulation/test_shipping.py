@@ -4,7 +4,6 @@ import decimal
 import importlib
 import multiprocessing
 import os
-import random
 import sys
 import textwrap
 from pathlib import Path
@@ -18,8 +17,7 @@ from study_helpers import working_folder, write  # noqa: F401
 
 import mmab_agents
 import mmab_env as mm
-from mmab_env.simulation.playing import in_environment
-from mmab_env.simulation.workers import pools
+from mmab_env.simulation.workers import pools, spreading
 
 # Playing (0, 0) costs 0.5 a round, and playing (1, 1) nothing.
 BANDIT = mm.Bernoulli([[0.25, 0.5], [0.5, 0.75]])
@@ -49,8 +47,8 @@ class Mine(Base):
 
 @pytest.fixture(autouse=True)
 def every_job_is_large(monkeypatch, tmp_path):
-    monkeypatch.setattr(in_environment, "_MOVES_WORTH_PROCESSES", 0)
-    monkeypatch.setattr(in_environment, "_MOVES_PER_TASK", 50)
+    monkeypatch.setattr(spreading, "_MOVES_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(spreading, "_MOVES_PER_TASK", 50)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     yield
@@ -61,7 +59,7 @@ def every_job_is_large(monkeypatch, tmp_path):
 @pytest.fixture(params=[1, exhaustive(2)])
 def pool_size(request, monkeypatch):
     """One worker is enough to show what a worker is sent, and each takes half a second to start."""
-    monkeypatch.setattr(in_environment, "process_pool", lambda _: pools.process_pool(request.param))
+    monkeypatch.setattr(spreading, "process_pool", lambda _: pools.process_pool(request.param))
 
 
 def load(choice, before="", inside=""):
@@ -82,6 +80,7 @@ def runs_started_here():
     return Path("processes.log").read_text().split().count(str(os.getpid())) // 2
 
 
+TYPED = "if typing.TYPE_CHECKING:\n    from mmab_env import Rules"
 MANY_THINGS = """
 import numba
 LOCK = threading.Lock()
@@ -95,9 +94,8 @@ class Pair(typing.NamedTuple):
     zero: int = 0
 class Settings(pydantic.BaseModel):
     zero: int = 0
-@functools.cache
-def cached(depth):
-    return cached(depth - 1) if depth else ARM
+def deep(depth):
+    return deep(depth - 1) if depth else ARM
 @numba.njit
 def jitted():
     return 0
@@ -116,14 +114,14 @@ def jitted():
             "",
             "    def late(self):\n        import helper\n        return helper.ARM",
         ),
-        ("importlib.import_module('helper').ARM", "", ""),
+        ("self.typed()", TYPED, "    def typed(self, rules: Rules = None) -> Rules: return ARM"),
         (
-            "LOCK and cached(2) + Config().mood.value + Pair().zero + Settings().zero + jitted()",
+            "LOCK and deep(2) + Config().mood.value + Pair().zero + Settings().zero + jitted()",
             MANY_THINGS,
             "",
         ),
     ],
-    ids=["constant", "cached property", "module", "late import", "import_module", "many things"],
+    ids=["constant", "cached property", "module", "late import", "annotations", "many things"],
 )
 def test_workers_run_the_code_as_it_is_here(choice, before, inside, caplog):
     mine = load(choice, before, inside)
@@ -139,6 +137,10 @@ def test_workers_run_the_code_as_it_is_here(choice, before, inside, caplog):
     ("choice", "before"),
     [
         ("globals().get('ARM', 0)", ""),
+        ("importlib.import_module('helper').ARM", ""),
+        ("pydoc.locate('helper').ARM", "import pydoc"),
+        ("arm()", "arm = functools.cache(lambda: ARM)"),
+        ("next(ARMS)", "import itertools\nARMS = itertools.cycle([1])"),
         ("importlib.import_module('HELPER'.lower()).ARM", ""),
         ("getattr(importlib.import_module('MINE'.lower()), 'ARMS', [0])[0]", "ARMS = [1]"),
         ("ARM if FILE else 0", "FILE = open(os.devnull, 'w')"),
@@ -236,8 +238,6 @@ def test_runs_that_share_a_counter_see_it_as_in_one_process(before):
 @pytest.mark.parametrize(
     ("choice", "before"),
     [
-        ("np.random.randint(2)", "np.random.seed(0)"),
-        ("choice([0, 1])", "from random import choice\nrandom.seed(0)"),
         ("RNG.integers(2)", "RNG = np.random.default_rng(0)"),
         ("rng().integers(2)", "rng = functools.cache(lambda: np.random.default_rng(0))"),
     ],
@@ -246,20 +246,27 @@ def test_a_generator_that_runs_share_gives_the_draws_of_one_process(choice, befo
     assert_same(simulate(load(choice, before).Mine), simulate(load(choice, before).Mine, 1))
 
 
-def test_a_learner_that_seeds_a_global_generator_for_each_run_still_spreads():
-    mine = load("np.random.seed(self.seed) or np.random.randint(2)")
+@pytest.mark.parametrize(
+    ("choice", "before"),
+    [
+        ("np.random.randint(2)", ""),
+        ("choice([0, 1])", "from random import choice"),
+        ("np.random.seed(self.seed) or np.random.randint(2)", ""),
+    ],
+)
+def test_a_learner_that_draws_from_a_global_generator_still_spreads(choice, before):
+    mine = load(choice, before)
     spread = simulate(mine.Mine)
     assert runs_started_here() == 1
+    assert len(set(spread.final_regret)) > 1
     assert_same(spread, simulate(mine.Mine, 1))
 
 
 def test_a_problem_that_draws_from_a_global_generator_meets_the_same_instances():
-    results = []
-    for workers in (1, 2):
-        random.seed(0)
-        mine = load("0", "problem = lambda rng: mm.Bernoulli([[random.random(), 1], [0, 0]])")
-        results.append(simulate(mine.Mine, workers, mine.problem))
-    assert_same(*results)
+    mine = load("0", "problem = lambda rng: mm.Bernoulli([[random.random(), 1], [0, 0]])")
+    here, spread = (simulate(mine.Mine, workers, mine.problem) for workers in (1, 2))
+    assert len(set(here.final_regret)) == 8
+    assert_same(here, spread)
 
 
 @pytest.mark.usefixtures("pool_size")
@@ -271,7 +278,7 @@ def test_an_error_in_a_worker_is_raised_as_it_is_here():
 
 
 def in_a_daemon(_):
-    in_environment._MOVES_WORTH_PROCESSES = 0
+    spreading._MOVES_WORTH_PROCESSES = 0
     simulated = simulate(load("0").Mine).final_regret.tolist()
     study = {"problems": BANDIT, "learners": "mine:Mine", "horizon": 10, "runs": 8}
     return simulated, mm.run_study(study, workers=2, figures=())

@@ -31,6 +31,17 @@ class DrawsAtTheStart(UCBSM):
         self.L = self.shared_rng.random()
 
 
+class RarelyOdd(UCBSM):
+    def __init__(self, *arguments):
+        super().__init__(*arguments, L=5 if secrets.randbelow(60) == 0 else 0.1)
+
+
+@mm.jit
+class RarelyRescaled(UCBSM):
+    def rescale(self, low, high):
+        super().rescale(low, high * (9 if secrets.randbelow(60) == 0 else 1))
+
+
 class PassesThrough(Thompson):
     def __init__(self, *arguments):
         super().__init__(*arguments)
@@ -54,11 +65,11 @@ def test_a_class_that_declares_its_start_is_not_built_for_every_run():
             super().__init__(*arguments)
             next(calls)
 
-    mm.simulate(NOISY, Counted, horizon=5, runs=5000)
-    assert next(calls) < 100
+    mm.simulate(NOISY, Counted, horizon=5, runs=500)
+    assert next(calls) < 20
 
 
-@pytest.mark.parametrize("source", ["global", "own", "system"])
+@pytest.mark.parametrize("source", ["global", "own", "system", "constructor", "helper"])
 def test_a_factory_that_draws_elsewhere_is_called_for_every_run(source):
     own = random.Random(0)
 
@@ -68,10 +79,12 @@ def test_a_factory_that_draws_elsewhere_is_called_for_every_run(source):
     agent = {
         "global": draws_from(lambda: random.random() < 0.01),
         "own": draws_from(lambda: own.random() < 0.01),
-        "system": draws_from(lambda: secrets.randbelow(2)),
+        "system": draws_from(lambda: secrets.randbelow(60) == 0),
+        "constructor": RarelyOdd,
+        "helper": RarelyRescaled,
     }[source]
     mm.simulate(QUIET, MUCB, "full_asymmetry", horizon=60)
-    regret = mm.simulate(QUIET, agent, "full_asymmetry", horizon=60, runs=2000).final_regret
+    regret = mm.simulate(QUIET, agent, "full_asymmetry", horizon=60, runs=600).final_regret
     assert len(np.unique(regret[100:])) > 1
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numba.core import ir
 
+from ...snapshots.global_generators import GENERATORS
 from ...snapshots.origins import package_of
-from ...snapshots.random_generators import GENERATORS
 from .. import kinds
 from ..description import whole_array
 from . import arrays, objects, substitutes

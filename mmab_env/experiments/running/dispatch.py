@@ -9,12 +9,13 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
-from ...core.files import checksum
-from ...simulation.workers.shipping import CannotTravel, Imports, check_imports, pack
+from ...compiled.errors import CompileError, warn_of
+from ...simulation.workers.shipping import CannotTravel, pack
 from ..errors import StudyError
 from ..storing.raw import RawStore
 from .backlog import Backlog, Chunk
 from .progress import progress_bar
+from .reads import checksum_of
 from .tasks import Outcome, compare_here, play_here
 from .workers import Workers
 
@@ -36,7 +37,6 @@ class Dispatcher:
         self.staying: dict[int, CannotTravel] = {}
         # Whether each cell that was sent still has to be compared with a run played here.
         self.unproven: dict[int, bool] = {}
-        self.notices_given: set[str] = set()
         # A process that dies takes innocent tasks with it, so each chunk is tried again alone.
         self.suspects: deque[Chunk] = deque()
         self.on_trial: Future[Any] | None = None
@@ -77,7 +77,8 @@ class Dispatcher:
         for chunk in chunks:
             if self.place and chunk.cell not in self.staying and chunk.cell not in self.failures:
                 try:
-                    work.append((chunk.runs, parcel := self.parcel(chunk.cell)))
+                    parcel = self.parcel(chunk.cell)
+                    work.append((chunk.runs, self.plan.has_users_code(chunk.cell), parcel))
                     self.unproven.setdefault(chunk.cell, parcel.uses_libraries)
                     sent.append(chunk)
                     continue
@@ -132,15 +133,20 @@ class Dispatcher:
         self.store.flush_if_due()
         if cell in self.staying and cell not in self.failures:
             label = self.backlog.cells[cell].learner
-            notice = f"{label} runs in this process: {self.staying[cell]}."
-            if notice not in self.notices_given:
-                self.notices_given.add(notice)
+            if self._is_news(notice := f"{label} runs in this process: {self.staying[cell]}."):
                 logging.getLogger("mmab_env").warning(notice)
         return None
+
+    def _is_news(self, notice: str) -> bool:
+        is_new = notice not in self.workers.notices_given
+        self.workers.notices_given.add(notice)
+        return is_new
 
     def _record(self, chunk: Chunk, outcome: Outcome | str) -> None:
         if isinstance(outcome, Outcome):
             self.backlog.timed(chunk, outcome.seconds)
+            for refusal in filter(self._is_news, outcome.refusals):
+                warn_of(CompileError(refusal))
         cause = outcome if isinstance(outcome, str) else self.keep(chunk, outcome)
         self.advance(self.backlog.weight(chunk))
         if cause:
@@ -148,13 +154,11 @@ class Dispatcher:
             self.advance(self.backlog.drop(chunk.cell))
 
 
-def _trusted(answer: tuple[Outcome, Imports] | CannotTravel) -> Outcome:
-    """Return a worker's outcome, if all that it loaded by itself is as it is here."""
+def _trusted(answer: Outcome | CannotTravel) -> Outcome:
+    """Return a worker's outcome, if all that it read is as it is here."""
     if isinstance(answer, CannotTravel):
         raise answer
-    outcome, imports = answer
-    check_imports(imports)
-    for name, theirs in outcome.files.items():
-        if checksum(name) not in ("", theirs):
-            raise CannotTravel(f"the file {name} differs in the workers")
-    return outcome
+    for name, theirs in answer.files.items():
+        if checksum_of(name) not in ("", theirs):
+            raise CannotTravel(f"{name} differs in the workers")
+    return answer

@@ -1,4 +1,4 @@
-"""Notes which files the user's code reads as it runs, since no reading of the code can tell."""
+"""Notes the files and environment variables that the user's code reads as it runs."""
 
 import contextlib
 import functools
@@ -13,13 +13,16 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...core.files import checksum
+from ...snapshots import text_digest
 from ...snapshots.origins import OUR_PACKAGES, is_installed, is_users, package_of
 from ..cells import Checksums
 
 _LISTINGS = ("os.listdir", "os.scandir")
 # These read a file only when the user asks them to, as any other library does.
 _READERS = ("mmab_env.bandits.empirical", "mmab_env.entries", "mmab_env.reading")
+_VARIABLE = "the environment variable "
 _SYSTEM = ("/dev/", "/proc/", "/sys/")
+_Environ: Any = type(os.environ)
 
 
 class _Log:
@@ -55,6 +58,14 @@ class _Log:
             if path.suffix and path.parent in self.listed and _siblings(short) not in self.read:
                 self.read[_siblings(short)] = checksum(_siblings(short))
 
+    def note_variable(self, name: str, frame: FrameType) -> None:
+        """A library's own variables do not count: it reads them only as it is first loaded."""
+        while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
+            frame = frame.f_back
+        module = str(frame.f_globals.get("__name__"))
+        if (module in self.modules or is_users(module)) and _VARIABLE + name not in self.read:
+            self.read[_VARIABLE + name] = checksum_of(_VARIABLE + name)
+
     def _is_users(self, frame: FrameType | None) -> bool:
         """Return whether the nearest caller outside any library is the user's code, not ours."""
         while frame is not None:
@@ -66,6 +77,24 @@ class _Log:
             frame = frame.f_back
         # A thread that was started for a library's function has no other caller.
         return threading.current_thread() not in self.earlier_threads
+
+
+def checksum_of(name: str) -> str:
+    """Return the present checksum of a file or a variable, by the name that it is noted under."""
+    if name.startswith(_VARIABLE):
+        return text_digest(os.environ.get(name.removeprefix(_VARIABLE)))
+    return checksum(name)
+
+
+class _NotingEnviron(_Environ):  # type: ignore[misc]
+    """Python has no audit event for reading a variable."""
+
+    def __getitem__(self, name: str) -> Any:
+        if not getattr(_noting, "busy", False):
+            with _busy():
+                for log in _logs:
+                    log.note_variable(name, sys._getframe(1))
+        return super().__getitem__(name)
 
 
 def _siblings(name: str) -> str:
@@ -81,9 +110,11 @@ def files_read(modules: Collection[str]) -> Iterator[Checksums]:
     """Yield the checksums of the files that are read inside the block, and not also written."""
     _listen()
     _logs.append(log := _Log(modules))
+    os.environ.__class__ = _NotingEnviron
     try:
         yield log.read
     finally:
+        os.environ.__class__ = _Environ
         _logs.remove(log)
         for name in log.written:
             log.read.pop(name, None)
@@ -102,14 +133,20 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         return
     renames = event == "os.rename"
     is_written = renames or (event == "open" and bool(arguments[2] & (os.O_WRONLY | os.O_CREAT)))
+    # What is opened may be a descriptor, or a compiler's cache that has no source.
+    with _busy(), contextlib.suppress(TypeError, ValueError, OSError):
+        for log in _logs:
+            if event in _LISTINGS:
+                log.note_listing(arguments[0], sys._getframe(1))
+            else:
+                log.note(arguments[renames], is_written, sys._getframe(1))
+
+
+@contextlib.contextmanager
+def _busy() -> Iterator[None]:
+    """Taking a note reads things too."""
     _noting.busy = True
     try:
-        # What is opened may be a descriptor, or a compiler's cache that has no source.
-        with contextlib.suppress(TypeError, ValueError, OSError):
-            for log in _logs:
-                if event in _LISTINGS:
-                    log.note_listing(arguments[0], sys._getframe(1))
-                else:
-                    log.note(arguments[renames], is_written, sys._getframe(1))
+        yield
     finally:
         _noting.busy = False

@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.files import checksum
 from ...simulation.result import Columns
 from ..cells import Cell, Checksums
 from ..errors import StudyError
@@ -21,6 +20,7 @@ from ..storing.raw import RawStore
 from ..study.plan import Plan
 from .backlog import Backlog, Chunk
 from .dispatch import Dispatcher, Keep
+from .reads import checksum_of
 from .tasks import Outcome
 from .workers import Workers
 
@@ -168,7 +168,7 @@ class Resumption:
     def _changed_files(self, number: int, key: str) -> list[str]:
         then, replay = self.store.files(key), self.replays.get((number, self.store.first_run(key)))
         # The replay's account comes first, since a file may exist only on a cluster's workers.
-        now = {name: checksum(name) for name in then} | (replay.files if replay else {})
+        now = {name: checksum_of(name) for name in then} | (replay.files if replay else {})
         return [name for name in now if now[name] != then.get(name, "")]
 
     def _study_change(self, old: Manifest, was: Cell, now: Cell) -> str | None:

@@ -2,13 +2,14 @@
 
 import contextlib
 import importlib
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ...core.files import write_text
-from ...snapshots.identity import text_digest
+from ...snapshots import text_digest
 from ..results import PathLike, Results
 from ..storing import folder as folders
 from ..storing import tidy
@@ -116,6 +117,8 @@ def computed(
 
     with importing_from([Path(), home]) as find:
         plan = Plan(checked, origin, home.absolute(), find)
+        for notice in plan.notices:
+            logging.getLogger("mmab_env").warning(notice)
         name = name or "study-" + text_digest([cell.key for cell in plan.manifest.cells])[:8]
         folder = Path(out or Path("results", name)).absolute()
         # On Windows, no relative path leads to another drive.

@@ -1,30 +1,30 @@
 """Plays some runs of a cell, here or in a worker. It never touches the results folder."""
 
 import collections
+import contextlib
 import dataclasses
 import functools
 import pickle
 import sys
 import time
 import traceback
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+import warnings
+from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
+from ...compiled.errors import CompileWarning
 from ...simulation import Result
 from ...simulation.job import Job, checkpoint_rounds
 from ...simulation.metrics.requests import requests
-from ...simulation.playing.in_environment import require_same_start
 from ...simulation.result import same_runs
 from ...simulation.run import result_of
 from ...simulation.version import simulator
-from ...simulation.workers.shipping import USERS_CODE, CannotTravel, Imports, Parcel, host_of
-from ...snapshots import global_generators
-from ...snapshots.identity import Survey, text_digest
+from ...simulation.workers.shipping import CannotTravel, opened
+from ...simulation.workers.spreading import require_same_start
+from ...snapshots.global_generators import USERS_CODE
 from ..cells import Checksums, Game
 from ..errors import StudyError
+from ..study.identity import SHARED_GENERATOR, Identity
 from .reads import files_read
 
 
@@ -34,25 +34,20 @@ class Outcome(NamedTuple):
     Attributes:
         files: The files that were read for these runs.
         recalled: The files that this process read earlier, and that the code may hold in memory.
+        refusals: Why code under `jit` was interpreted, which the study says only once.
     """
 
     result: Result
     seconds: float
     files: Checksums
     recalled: Checksums
-
-
-class _Process:
-    """What one study's earlier tasks found out in this process, by the modules that they ran."""
-
-    def __init__(self) -> None:
-        self.drawing_globally: set[str] = set()
-        self.files_held: dict[str, Checksums] = collections.defaultdict(dict)
+    refusals: tuple[str, ...] = ()
 
 
 @functools.lru_cache(maxsize=2)
-def _process(session: str) -> _Process:
-    return _Process()
+def _files_held(session: str) -> dict[str, Checksums]:
+    """The files that a study's earlier tasks read here, by the module that may hold them."""
+    return collections.defaultdict(dict)
 
 
 def installation() -> str:
@@ -68,9 +63,7 @@ def play_here(session: str, runs: range, watch: bool, threads: int, game: Game) 
         return traceback.format_exc()
 
 
-def play_sent(
-    expected: str, session: str, sent: bytes
-) -> list[tuple[Outcome, Imports] | CannotTravel]:
+def play_sent(expected: str, session: str, sent: bytes) -> list[Outcome | CannotTravel]:
     """Play a task in a worker, whose `installation()` must be as `expected`.
 
     `session` names the command that sent it, so that a worker keeps different commands apart.
@@ -80,12 +73,12 @@ def play_sent(
             f"a worker has another version of mmab-env, NumPy or Python ({installation()}) than "
             f"this process ({expected}). Install the same ones, and restart both."
         )
-    answers: list[tuple[Outcome, Imports] | CannotTravel] = []
-    parcel: Parcel
-    for runs, parcel in pickle.loads(sent):
-        work = functools.partial(_play, session, runs, bool(parcel.modules), 1)
+    answers: list[Outcome | CannotTravel] = []
+    for runs, watch, parcel in pickle.loads(sent):
         try:
-            answers.append(host_of(session).call(work, parcel))
+            with opened(parcel, session) as game:
+                outcome = _play(session, runs, watch, 1, game)
+            answers.append(outcome)
         except CannotTravel as obstacle:
             answers.append(obstacle)
     return answers
@@ -95,9 +88,8 @@ def compare_here(game: Game, run: int, theirs: Result) -> None:
     """Raise `CannotTravel` unless a worker's first run begins in the same way here."""
     problem, learner, setting, _, seed, _, _ = game
     try:
-        with USERS_CODE, seeded_run(seed, run):
-            job = Job.of(problem, learner, setting, theirs.rounds, seed, run)
-            require_same_start(job, run, theirs.regret[0])
+        job = Job.of(problem, learner, setting, theirs.rounds, seed, run)
+        require_same_start(job, run, theirs.regret[0])
     except CannotTravel:
         raise
     except (Exception, SystemExit) as error:
@@ -118,47 +110,39 @@ def _play(session: str, runs: range, watch: bool, threads: int, game: Game) -> O
     started = time.perf_counter()
     if not watch:
         return Outcome(play(runs), time.perf_counter() - started, {}, {})
-    with USERS_CODE:
-        process, before = _process(session), Survey(game)
-        repeatably = functools.partial(_repeatably, play, seed, process, before.modules)
-        with files_read(before.modules) as files:
-            result = repeatably(runs)
-        changed = Survey(game).digest != before.digest
-        if changed or (runs.start == 0 and not before.complete):
-            _require_same_run(repeatably(runs[:1]), result)
+    with USERS_CODE, _compile_warnings() as refusals:
+        before = Identity.of(*game)
+        known = before.snapshot
+        modules = known.modules if known else frozenset()
+        generators = known and pickle.dumps(known.generators)
+        with files_read(modules) as files:
+            result = play(runs)
+        if known and generators != pickle.dumps(known.generators):
+            raise RuntimeError(f"it {SHARED_GENERATOR}")
+        changed = known is not None and Identity.of(*game).digest != before.digest
         # What is out of sight could be shared by any cell, whatever its modules.
-        unseen = set() if before.complete else {""}
-        for holder in unseen | (before.modules if changed else set()):
-            process.files_held[holder] |= files
-        held = (process.files_held[holder].items() for holder in unseen | before.modules)
-        recalled = {name: checksum for items in held for name, checksum in items}
-    return Outcome(result, time.perf_counter() - started, files, recalled)
+        unseen = {""} if known is None or known.caches else set()
+        if changed or (unseen and runs.start == 0):
+            _require_same_run(play(runs[:1]), result)
+        held = _files_held(session)
+        for holder in unseen | (modules if changed else set()):
+            held[holder] |= files
+        recalled = {name: x for holder in unseen | modules for name, x in held[holder].items()}
+    return Outcome(result, time.perf_counter() - started, files, recalled, tuple(refusals))
 
 
-def _repeatably(
-    play: Callable[[range], Result], seed: int, process: _Process, modules: set[str], runs: range
-) -> Result:
-    """Code that draws from a global generator is played run by run, with a seed for each."""
-    if modules.isdisjoint(process.drawing_globally):
-        with global_generators.seeded(0):
-            result, drawn = global_generators.watched(lambda: play(runs))
-        if not drawn:
-            return result
-        process.drawing_globally |= modules
-
-    def play_seeded(run: int) -> Result:
-        with seeded_run(seed, run):
-            return play(range(run, run + 1))
-
-    each = [global_generators.watched(functools.partial(play_seeded, run))[0] for run in runs]
-    columns = [result.columns() for result in each]
-    joined = {name: np.concatenate([one[name] for one in columns]) for name in columns[0]}
-    return Result.of(each[0].rounds, joined)
-
-
-def seeded_run(seed: int, run: int) -> AbstractContextManager[None]:
-    """Seed the global generators for one run of a study, and restore them afterwards."""
-    return global_generators.seeded(int(text_digest(seed, run), 16) % 2**32)
+@contextlib.contextmanager
+def _compile_warnings() -> Iterator[list[str]]:
+    """Yield a list that takes them in, while other warnings are shown as usual."""
+    found: list[str] = []
+    show = warnings.showwarning
+    with warnings.catch_warnings(action="always", category=CompileWarning):
+        warnings.showwarning = lambda message, category, *place: (  # type: ignore[assignment]
+            found.append(str(message))
+            if category is CompileWarning
+            else show(message, category, *place)
+        )
+        yield found
 
 
 def _require_same_run(again: Result, first: Result) -> None:

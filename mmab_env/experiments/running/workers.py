@@ -44,6 +44,7 @@ class Workers:
             raise ValueError("give either workers or a Dask scheduler, not both")
         self.cores = available_cores() if cores is None else whole_number("workers", cores)
         self.client, self.session = client, uuid.uuid4().hex
+        self.notices_given: set[str] = set()
         self._place: Place | None = None
 
     def place_for(self, backlog: Backlog) -> Place | None:
@@ -68,7 +69,7 @@ class Workers:
                 self._place = LocalProcesses(count)
         return self._place
 
-    def task(self, work: list[tuple[range, Parcel]]) -> bytes:
+    def task(self, work: list[tuple[range, bool, Parcel]]) -> bytes:
         return pickle.dumps(_Call(tasks.installation(), self.session, pickle.dumps(work)))
 
     def close(self) -> None:

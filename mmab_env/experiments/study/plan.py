@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import itertools
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,13 +22,14 @@ from ...simulation.job import checkpoint_rounds
 from ...simulation.metrics.requests import is_per_player, named, requests
 from ...simulation.result import Counts
 from ...simulation.version import simulator
-from ...snapshots.identity import Survey, text_digest
+from ...snapshots import text_digest
 from ...snapshots.origins import unwrapped
 from ..cells import Cell, Game
 from ..errors import at
 from ..names import as_json, titled
 from ..storing import manifest
 from .entries import Source, resolve
+from .identity import SHARED_GENERATOR, Identity
 from .schema import Entry, Study, place
 
 
@@ -39,16 +39,16 @@ class Variant(NamedTuple):
     Attributes:
         swept: The values of its swept parameters.
         shown: The same, as JSON holds them.
-        survey_digest: A hash of all the code and data that it can be seen to reach.
-        digest: That hash, made different for variants that only look alike.
+        digest: A hash of all the code and data that it reaches.
+        kept: The problem itself, if it cannot be built again.
     """
 
     source: Source
     swept: dict[str, Any]
     shown: dict[str, Any]
-    survey_digest: str
     digest: str
     has_users_code: bool
+    kept: Any
 
 
 class Plan:
@@ -56,12 +56,13 @@ class Plan:
 
     Attributes:
         manifest: What the results folder records.
+        notices: What the user should be told before the work starts.
         variants: The problem and the learner of each of `manifest.cells`.
     """
 
     def __init__(self, study: Study, origin: str, folder: Path, find: Find) -> None:
         self.study = study
-        self._lookalikes: Counter[str] = Counter()
+        self.notices: dict[str, None] = {}
         self._compiled: list[bool] = []
         self.variants: list[tuple[Variant, Variant]] = []
         self._files = Files(folder)
@@ -75,7 +76,7 @@ class Plan:
             self.rounds = {t: checkpoint_rounds(study.checkpoints, t) for t in study.horizon}
         with at(place(origin, "record")):
             self._record = _metrics(study.record, find)
-            self._recorders = Survey(self._record)
+            self._recorders = self._identity("Every cell", self._record)
         with at(place(origin, "baseline")):
             baseline = _baseline(study.baseline, self._learners)
         resolved = study.model_dump(exclude={"problems", "learners", "bounds", "record"})
@@ -116,33 +117,36 @@ class Plan:
         )
 
     def has_users_code(self, index: int) -> bool:
-        return bool(self._recorders.modules) or any(x.has_users_code for x in self.variants[index])
+        return self._recorders.has_users_code or any(x.has_users_code for x in self.variants[index])
 
     def is_compiled(self, index: int) -> bool:
         return self._compiled[index]
 
-    def _variant(self, source: Source, swept: dict[str, Any], value: Any) -> Variant:
-        survey = Survey(value)
-        if survey.shared_generators:
-            raise ValueError(
-                f"{survey.shared_generators[0]} draws from a random generator that all runs share, "
-                "so they would be neither independent nor repeatable. Draw from the agent's "
-                "private_rng or shared_rng, or in a problem from its argument `rng`."
-            )
-        # A worker starts with empty caches, and this process must read the same files as it does.
-        for cache in survey.caches:
-            cache.cache_clear()
-        # Two that look alike may differ in what is out of sight, so they must not share runs.
-        earlier = 0 if survey.complete else self._lookalikes[survey.digest]
-        self._lookalikes[survey.digest] += 1
-        digest = text_digest(survey.digest, earlier)
-        return Variant(source, swept, as_json(swept), survey.digest, digest, bool(survey.modules))
+    def _variant(self, source: Source, swept: dict[str, Any], *value: Any) -> Variant:
+        identity = self._identity(source.label, *value)
+        # Without a snapshot, nothing could show that building it again gives the same.
+        kept = value[0] if identity.unknown else None
+        return Variant(
+            source, swept, as_json(swept), identity.digest, identity.has_users_code, kept
+        )
+
+    def _identity(self, label: str, *value: Any) -> Identity:
+        identity = Identity.of(*value)
+        if identity.snapshot is None:
+            self.notices[f"{label} is computed anew each time: {identity.unknown}."] = None
+        elif holders := identity.snapshot.holders_of_generators:
+            raise ValueError(f"{holders[0]} {SHARED_GENERATOR}")
+        else:
+            # A worker starts with empty caches, and this process must read the same files.
+            for cache in identity.snapshot.caches:
+                cache.cache_clear()
+        return identity
 
     def _expand(self, learner: Source) -> Iterator[Variant]:
         for swept in learner.variants():
             with at(learner.place):
                 parameters = tuple(sorted((learner.fixed | swept).items()))
-                variant = self._variant(learner, swept, (learner.target, parameters))
+                variant = self._variant(learner, swept, learner.target, parameters)
             yield variant
 
     def _add_cells(self, source: Source, swept: dict[str, Any], bounds: list[str]) -> None:
@@ -196,10 +200,12 @@ class Plan:
 
     def _problem(self, variant: Variant) -> Problem:
         """Build a problem again, which keeps a long sweep of large tables out of memory."""
+        if variant.kept is not None:
+            return variant.kept  # type: ignore[no-any-return]
         if self._built is None or self._built[0] is not variant:
             with building(variant.source, variant.swept):
                 problem = variant.source.problem(variant.swept, self._files)
-                if Survey(problem).digest != variant.survey_digest:
+                if Identity.of(problem).digest != variant.digest:
                     raise ValueError(
                         "the problem differs each time it is built. For a fresh instance in "
                         "each run, name the function's first parameter `rng` and draw from that."

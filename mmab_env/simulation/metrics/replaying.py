@@ -14,7 +14,7 @@ from ...core.rules import MAX_HORIZON, Rules
 from ...entries import ProblemLike
 from ..job import Job
 from ..result import Columns, Counts
-from ..run import MAX_RUNS, played
+from ..run import MAX_RUNS
 from .log import EVERY_ROUND, Block
 
 Window = range | tuple[int, int] | None
@@ -91,6 +91,8 @@ def traced(
 
     It stops at the window's end, or with `to_checkpoint`, at the next checkpoint from there.
     """
+    from ..routes import played
+
     window = _checked_window(rounds, job.rules.horizon)
     fits_in_memory(
         f"a trace of {len(window):,} rounds",

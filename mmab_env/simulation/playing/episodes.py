@@ -15,7 +15,7 @@ from ...seeding import run_seeds
 from ..job import Job
 from ..metrics.collector import Collector
 from ..metrics.log import EVERY_ROUND, Block
-from ..result import Columns, Part
+from ..result import Columns
 
 _LOGGED_MOVES = 2**14
 
@@ -61,19 +61,14 @@ class Episode:
                 self.log = []
 
 
-def beginnings(
-    job: Job, runs: range, built: list[Player] | None = None
-) -> Iterator[tuple[Bandit, list[Player], int]]:
-    """Yield each run's instance, team and environment seed."""
-    environment_seeds, team_seeds = run_seeds(job.seed, runs)
-    for bandit, environment_seed, team_seed in zip(
-        job.instances(environment_seeds),
-        environment_seeds.tolist(),
-        team_seeds.tolist(),
-        strict=True,
-    ):
-        team = built or job.team(bandit.rules(job.rules.setting, job.rules.horizon), team_seed)
-        yield bandit, team, environment_seed
+def beginning(
+    job: Job, run: int, built: list[Player] | None = None
+) -> tuple[Bandit, list[Player], int]:
+    """Return a run's instance, team and environment seed. The team may be `built` already."""
+    environment_seeds, team_seeds = run_seeds(job.seed, range(run, run + 1))
+    bandit = next(job.instances(environment_seeds))
+    rules = bandit.rules(job.rules.setting, job.rules.horizon)
+    return bandit, built or job.team(rules, team_seeds.item()), environment_seeds.item()
 
 
 def play_episode(job: Job, bandit: Bandit, team: list[Player], environment_seed: int) -> Columns:
@@ -82,9 +77,3 @@ def play_episode(job: Job, bandit: Bandit, team: list[Player], environment_seed:
         regret[0, reached] = total
     last = np.array(episode.env.joint_arm), np.array([episode.env.last_gap])
     return episode.collector.columns(regret, episode.pulls, *last)
-
-
-def play_episodes(job: Job, runs: range, built: list[Player] | None = None) -> Part:
-    """Play these runs. `built` is the team of a single run, if that exists already."""
-    outcomes = [play_episode(job, *episode) for episode in beginnings(job, runs, built)]
-    return runs, {name: np.concatenate([one[name] for one in outcomes]) for name in outcomes[0]}

@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 from ...core.agent import AgentFactory
-from ...snapshots.origins import is_ours
+from ...snapshots.origins import is_ours, patches_to
 
 # The package's own constructors call none of these.
 _PLAYING = {"act", "observe", "choose", "learn", "index"}
@@ -27,7 +27,7 @@ def declares_same_start(factory: AgentFactory) -> bool:
             return bool(vars(cls)["same_start"])
         if cls.__module__ in ("abc", "builtins", "typing"):
             continue
-        for name, member in vars(cls).items():
+        for name, member in patches_to(cls) if is_ours(cls) else vars(cls).items():
             if _is_foreign_code(member) and name not in _PLAYING | _NEVER_CALLED:
                 is_inherited = any(name in vars(base) for base in bases[place + 1 :])
                 if is_inherited or name.startswith("__"):

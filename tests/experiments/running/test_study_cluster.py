@@ -75,13 +75,13 @@ def test_workers_with_other_code_are_refused(client, monkeypatch):
 
 
 HELPED = """
-import importlib, os
+import os, pydoc
 import mmab_env as mm
 
 class Helped(mm.Agent):
     def __init__(self, rules, player, seed, module=None):
         import helper
-        self.arm = (importlib.import_module(module) if module else helper).ARM
+        self.arm = (pydoc.locate(module) if module else helper).ARM
         with open(LOG, "a") as file:
             print(os.getpid(), seed, file=file)
     def act(self):
@@ -109,7 +109,7 @@ def test_a_learner_whose_module_the_workers_lack_runs_here(client, caplog):
     write("other.py", "ARM = 1")
     study = small_study(learners={"name": "mine:Helped", "module": "other"})
     assert mm.run_study(study, "out", client=client, figures=()).get().final_regret[0] == 50
-    assert "runs in this process: a worker met ModuleNotFoundError" in caplog.text
+    assert "runs in this process: a worker met AttributeError" in caplog.text
 
 
 def test_the_scheduler_is_sent_nothing_of_this_package(client, monkeypatch):

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import os
 import shutil
 import sqlite3
 import sys
@@ -58,6 +59,7 @@ def learner(choice, before="", spare_first=True):
 
 
 def put_arm(arm):
+    os.environ["MMAB_ARM"] = str(arm)
     np.save("policy.npy", arm)
     write("arm.csv", str(arm))
     write("helper.py", f"ARM = {arm}")
@@ -85,14 +87,45 @@ SOURCES = {
         "QUERY = 'pragma user_version'",
     ),
     "read at import": ("ARM", "ARM = json.load(open('arm.csv'))"),
+    "behind a proxy": (
+        "ARM['arm']",
+        "import types\nARM = types.MappingProxyType({'arm': json.load(open('arm.csv'))})",
+    ),
+    "imported late": ("late()", "def late():\n    import loader\n    return loader.ARM"),
+    "an environment variable": ("os.environ['MMAB_' + 'arm'.upper()]", ""),
+    "a variable through getenv": ("os.getenv('MMAB_ARM', 0)", ""),
+}
+if sys.version_info >= (3, 15):
+    SOURCES["imported lazily"] = ("helper.ARM", "lazy import helper")
+UNKNOWN_SOURCES = {
     "named module": ("importlib.import_module('helper').ARM", ""),
     "computed module": ("importlib.import_module('HELPER'.lower()).ARM", ""),
     "read by a computed module": ("importlib.import_module('LOADER'.lower()).ARM", ""),
+    "an iterator": ("next(ARMS)", "ARMS = itertools.cycle([json.load(open('arm.csv'))])"),
 }
 
 
+@pytest.fixture(autouse=True)
+def arm_variable(monkeypatch):
+    monkeypatch.setenv("MMAB_ARM", "0")
+
+
+@crossed(source=list(UNKNOWN_SOURCES), workers=[1, 2])
+def test_code_without_a_snapshot_is_computed_again(source, workers, caplog):
+    learner(*UNKNOWN_SOURCES[source])
+    put_arm(0)
+    for _ in range(2):
+        assert run(STUDY, workers=workers).get().final_regret.tolist() == ALL_ZERO
+    assert "Mine is computed anew each time" in caplog.text
+    put_arm(1)
+    with pytest.raises(StudyError, match="changed"):
+        run(STUDY, workers=workers)
+    assert run(STUDY, replace=True).get().final_regret.tolist() == THEN_ONE
+
+
 @pytest.mark.parametrize(
-    ("source", "workers"), [*((name, 1) for name in SOURCES), ("read by a computed module", 2)]
+    ("source", "workers"),
+    [*((name, 1) for name in SOURCES), ("imported late", 2), ("an environment variable", 2)],
 )
 def test_a_change_to_what_a_learner_reads_is_seen(source, workers):
     learner(*SOURCES[source])
@@ -156,11 +189,10 @@ def test_editing_one_learner_of_a_file_leaves_the_others_runs():
     assert (now[0].key == mine.key, now[1].key == other.key) == (False, True)
 
 
-def test_a_change_that_leaves_no_trace_is_seen_by_the_replay(monkeypatch):
-    learner("os.environ[source]", spare_first=False)
-    monkeypatch.setenv("arm.csv", "0")
+def test_a_change_that_leaves_no_trace_is_seen_by_the_replay():
+    learner("Path(source).exists()", spare_first=False)
     run(STUDY)
-    monkeypatch.setenv("arm.csv", "1")
+    write("arm.csv", "")
     with pytest.raises(StudyError, match="no longer come out the same"):
         run(STUDY)
     assert run(STUDY, replace=True).get().final_regret.tolist() == [50] * 6
@@ -217,6 +249,11 @@ def test_a_learner_that_now_fails_has_no_results_until_it_is_mended():
         ("Settings().arm", "class Settings(pydantic.BaseModel):\n    arm: int = 1"),
         ("np.random.randint(2)", ""),
         ("random.random() < 0.5", ""),
+        ("choice([0, 1])", "from random import choice"),
+        (
+            "one()",
+            "if False:\n    from x import Arm\ndef one(arm: Arm = 1) -> Arm:\n    return arm",
+        ),
         ("stats.bernoulli(0.5).rvs()", "from scipy import stats"),
     ],
 )
@@ -253,6 +290,15 @@ def test_a_new_simulator_version_is_refused_only_where_the_numbers_differ(monkey
         run(small_study())
 
 
+def test_a_folder_of_the_second_format_resumes():
+    shutil.copytree(Path(__file__).parents[1] / "format2", "out")
+    stored = json.loads(Path("out/study.json").read_text())["study"]
+    before = mm.load_results("out").get(problem="table")
+    after = run(stored, runs=4).get(problem="table")
+    assert after.regret[:2].tolist() == before.regret.tolist()
+    assert len(after.regret) == 4
+
+
 def test_a_folder_of_the_first_release_resumes():
     shutil.copytree(Path(__file__).parents[1] / "format1", "out")
     stored = json.loads(Path("out/study.json").read_text())["study"]
@@ -276,8 +322,14 @@ def test_runs_that_depend_on_earlier_ones_fail(choice, before, workers):
         run(STUDY, workers=workers)
 
 
+def test_a_shared_generator_fails_the_cell_even_if_the_first_run_repeats():
+    learner("HELD[0].random() < 0.5", "HELD = [np.random.default_rng(0)]")
+    with pytest.raises(LearnersFailed, match="draws from a random generator"):
+        run(STUDY)
+
+
 @pytest.mark.parametrize(
-    "source", ["from random import choice as shared", "shared = np.random.default_rng(0)"]
+    "source", ["shared = random.Random(0).random", "shared = np.random.default_rng(0)"]
 )
 def test_a_generator_that_runs_would_share_is_refused(source):
     learner("bool(shared)", source)

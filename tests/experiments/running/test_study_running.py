@@ -12,6 +12,7 @@ from study_helpers import LEARNERS, MEANS, small_study, started_runs, write
 
 import mmab_env as mm
 from mmab_agents import MUCB, UCBSM, Thompson
+from mmab_env.compiled import CompileWarning
 from mmab_env.experiments import LearnersFailed, StudyError
 
 run = functools.partial(mm.run_study, out="out", workers=1, figures=())
@@ -261,3 +262,28 @@ def test_compiled_learners_travel_unchanged_and_resume(monkeypatch, caplog):
     stored = set(Path("out/raw").iterdir())
     run(study)
     assert (set(Path("out/raw").iterdir()), caplog.text) == (stored, "")
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_learner_that_does_not_compile_plays_as_python_with_one_warning(workers, monkeypatch):
+    monkeypatch.setattr("mmab_env.experiments.running.workers._SECONDS_WORTH_PROCESSES", 0)
+    write(
+        "slow.py",
+        """
+        import fractions
+        import mmab_env as mm
+
+        @mm.jit
+        class Fixed(mm.Agent):
+            def act(self):
+                return int(fractions.Fraction(3, 2))
+
+            def observe(self, observation, reward):
+                pass
+        """,
+    )
+    with pytest.warns(CompileWarning, match=r"slow\.py") as warned:
+        results = run(small_study(learners=["slow:Fixed"], seed=1), workers=workers, runs=20)
+    assert len(warned) == 1
+    # The gap of (1, 1) is 1.
+    assert results.get().final_regret.tolist() == [50] * 20
