@@ -3,6 +3,12 @@ VENV := .venv
 BIN := $(VENV)/bin
 ALL_CORES := -n auto --dist worksteal
 
+# The environments beside .venv hold libraries that need the Python of .python-version. uv finds
+# that one, and shares files between environments. pip fills .venv, as it does a user's.
+UV := .venv-uv/bin/uv
+UV_VENV = $(UV) venv --quiet --clear --no-python-downloads $(@D)
+UV_INSTALL = $(UV) pip install --quiet --python $(@D)
+
 # The tests start many interpreters, each of which would otherwise compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -44,5 +50,9 @@ $(VENV)/.runtime: pyproject.toml | $(BIN)/python
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ $(VENV)/.runtime
+
+$(UV):
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/pip install --quiet 'uv>=0.14'
 
 include benchmarks/targets.mk docs/targets.mk tests/targets.mk

@@ -130,13 +130,13 @@ def _short_and_large():
 def _environments():
     for setting in mm.SETTINGS:
         steps = scored(interfaces.parallel_steps, DEFAULT, setting, amount=10**5)
-        yield _against(EMPTY, f"env.step, {setting}", steps, 0.5)
+        yield _against(EMPTY, f"env.step, {setting}", steps, 0.25)
         objects = scored(interfaces.agent_objects, DEFAULT, "MUCB", setting, amount=30_000)
-        yield _against(EMPTY, f"three MUCB objects, {setting}", objects, 0.1)
+        yield _against(EMPTY, f"three MUCB objects, {setting}", objects, 0.05)
         copies = vector_steps(DEFAULT, setting, 1024, 2000)
-        yield _against(EMPTY, f"vector_env, 1,024 copies, {setting}", copies, 20)
+        yield _against(EMPTY, f"vector_env, 1,024 copies, {setting}", copies, 10)
     for problem in _both(SMALL):
-        for episode, steps, target in [(1000, 2000, 20), (25, 250, 10)]:
+        for episode, steps, target in [(1000, 2000, 10), (25, 250, 5)]:
             work = vector_steps(problem, HIDDEN, 1024, steps, max_cycles=episode)
             label = f"vector_env, {problem.name} every {episode:,} rounds"
             yield _against(EMPTY, label, work, target)

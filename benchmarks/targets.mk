@@ -33,13 +33,12 @@ bench-jax-example: .venv-jax/.ready .venv-trainers/.ready
 	cd build && bash -c 'time ../.venv-jax/bin/python ../examples/trainers/jax_recurrent_explorer.py'
 	cd build && bash -c 'time ../.venv-trainers/bin/python ../examples/trainers/recurrent_explorer.py'
 
-# The peers pin an old SciPy, so they get an environment of their own.
-.venv-peers/.ready: pyproject.toml
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet --editable . pymab==2.0.1 SMPyBandits==0.9.7 scipy==1.14.1
+.venv-peers/.ready: pyproject.toml | $(UV)
+	$(UV_VENV)
+	$(UV_INSTALL) --editable . pymab==2.0.1 SMPyBandits==0.9.7
 	touch $@
 
 # Matrax needs dm-tree, and does not say so.
 .venv-jax/.peers: .venv-jax/.ready
-	$(UV) pip install --quiet --python $(@D) matrax==0.0.5 jumanji==1.1.2 dm-tree
+	$(UV_INSTALL) matrax==0.0.5 jumanji==1.1.2 dm-tree
 	touch $@

@@ -7,6 +7,7 @@ from functools import cache
 
 import numba
 import numpy as np
+import scipy.special
 
 
 def pymab_experiment(problem, policy, runs):
@@ -30,7 +31,11 @@ def pymab_experiment(problem, policy, runs):
 
 @cache
 def _smpybandits_modules():
-    """SMPyBandits takes `jit` from a module that Numba has dropped, and runs slowly without it."""
+    """SMPyBandits takes `jit` from a module that Numba has dropped, and runs slowly without it.
+
+    It also imports a function of SciPy's by a name that is gone.
+    """
+    scipy.special.btdtri = scipy.special.betaincinv
     sys.modules["numba.decorators"] = numba
     with contextlib.redirect_stdout(io.StringIO()):
         from SMPyBandits import Policies, PoliciesMultiPlayers
