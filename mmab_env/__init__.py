@@ -29,9 +29,9 @@ from .core.recorder import Recorder
 from .core.rules import SETTINGS, Rules
 from .core.team_agent import TeamAgent
 from .entries import as_problem
-from .envs import registration as _registration  # noqa: F401
 from .envs.aec import BanditAECEnv
 from .envs.parallel import BanditEnv
+from .envs.registration import register_ids as _register_ids
 
 if TYPE_CHECKING:
     from . import plots, testing, theory
@@ -57,6 +57,9 @@ else:
             "simulation": ["Result", "Trace", "replay", "simulate"],
         },
     )
+
+# A call, since an import that is never used does not run when imports are lazy.
+_register_ids()
 
 parallel_env = BanditEnv
 env = BanditAECEnv

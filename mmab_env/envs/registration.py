@@ -1,4 +1,4 @@
-"""Registers the environments' ids when the package is imported."""
+"""The environments' ids in Gymnasium's and PettingZoo's registries."""
 
 import gymnasium
 import pettingzoo
@@ -8,25 +8,27 @@ from ..core.rules import SETTINGS
 
 _WRAPPERS = (WrapperSpec("FollowTimeLimit", f"{__package__}.time_limit:FollowTimeLimit", {}),)
 
-gymnasium.register(
-    "mmab/centralised-v0", f"{__package__}.gym:BanditGymEnv", additional_wrappers=_WRAPPERS
-)
 
-for _setting in SETTINGS:
+def register_ids() -> None:
     gymnasium.register(
-        f"mmab/gymma_{_setting}-v0",
-        f"{__package__}.gymma:BanditGymmaEnv",
-        kwargs={"setting": _setting},
-        # Gymnasium's checker objects to a list of rewards.
-        disable_env_checker=True,
-        additional_wrappers=_WRAPPERS,
+        "mmab/centralised-v0", f"{__package__}.gym:BanditGymEnv", additional_wrappers=_WRAPPERS
     )
-    # PettingZoo has a registry from 1.27 on.
-    if hasattr(pettingzoo, "register"):
-        for _form, _entry_point in (("parallel", "BanditEnv"), ("aec", "BanditAECEnv")):
-            pettingzoo.register(
-                _form,
-                f"mmab/{_setting}-v0",
-                f"{__package__}.{_form}:{_entry_point}",
-                kwargs={"setting": _setting},
-            )
+
+    for setting in SETTINGS:
+        gymnasium.register(
+            f"mmab/gymma_{setting}-v0",
+            f"{__package__}.gymma:BanditGymmaEnv",
+            kwargs={"setting": setting},
+            # Gymnasium's checker objects to a list of rewards.
+            disable_env_checker=True,
+            additional_wrappers=_WRAPPERS,
+        )
+        # The releases of PettingZoo for Python 3.15 and for AgileRL have no registry.
+        if hasattr(pettingzoo, "register"):
+            for form, entry_point in (("parallel", "BanditEnv"), ("aec", "BanditAECEnv")):
+                pettingzoo.register(
+                    form,
+                    f"mmab/{setting}-v0",
+                    f"{__package__}.{form}:{entry_point}",
+                    kwargs={"setting": setting},
+                )

@@ -29,8 +29,9 @@ class BatchedEnv(EnvBase):
         copies: What `mm.vector_env` returns.
         seed: The seed of the first reset.
         device: Where the tensors are put. The rounds are always played on the CPU.
-        report_regret: Whether to add the entry "regret". It is 0 until an episode's last round
-            has been played, so no action can depend on it.
+        report_regret: Whether to add the entry "regret". It is NaN until an episode's last round
+            has been played, so no action can depend on it. It stays NaN in an episode that is cut
+            short, as by a `StepCounter`.
 
     Attributes:
         group_map: The names of the players in each group.
@@ -96,7 +97,7 @@ class BatchedEnv(EnvBase):
         fields = dict(zip(_ENDINGS, (over, torch.zeros_like(over), over.clone()), strict=True))
         fields["state"] = copies.state()
         if self._report_regret:
-            fields["regret"] = (copies.regret * ended).astype(np.float32)[:, None]
+            fields["regret"] = np.where(ended, copies.regret, np.nan).astype(np.float32)[:, None]
         for group, columns in self._columns.items():
             entries = {key: array[:, columns] for key, array in by_player.items()}
             fields[group] = TensorDict(entries, entries["observation"].shape[:2])

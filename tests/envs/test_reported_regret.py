@@ -47,6 +47,14 @@ def test_the_pettingzoo_form_keeps_it_out_of_the_infos():
     assert env.step({"player_0": 0, "player_1": 0})[-1] == {"player_0": {}, "player_1": {}}
 
 
+@pytest.mark.parametrize("name", ["centralised", "gymma_symmetric"])
+def test_an_episode_that_a_wrapper_cuts_short_reports_none(name):
+    env = gymnasium.wrappers.TimeLimit(gymnasium.make(f"mmab/{name}-v0", bandit=PAYOFFS), 1)
+    env.reset(seed=0)
+    assert env.step([0, 0])[-2:] == (True, {})
+    assert env.unwrapped.regret == pytest.approx(0.8)
+
+
 def test_gymma_warns_of_a_time_limit_that_it_was_not_told_of():
     env = gymnasium.wrappers.TimeLimit(gymnasium.make("mmab/gymma_symmetric-v0"), 1)
     env.reset(seed=0)

@@ -7,7 +7,7 @@ from benchmarl.algorithms import IppoConfig, MappoConfig
 from benchmarl.experiment import Experiment, ExperimentConfig
 from benchmarl.models import MlpConfig
 from games import EVERY_MODEL, PAYOFFS
-from torchrl.envs import check_env_specs
+from torchrl.envs import StepCounter, check_env_specs
 
 import mmab_env as mm
 from mmab_env.integrations.benchmarl import BanditTask, LogEvaluationRegret
@@ -69,6 +69,17 @@ def test_players_with_unequal_arms_learn_in_a_group_each_and_regret_is_logged(tm
         # Without noise, regret and return add up to the best mean times the rounds.
         returns = log(f"{stage}_player_1_reward_episode_reward_mean")
         np.testing.assert_allclose(log(f"{stage}_regret_mean"), 9 - returns, atol=1e-4)
+
+
+class CutShort(BanditTask):
+    def get_env_transforms(self, env):
+        return [StepCounter(5)]
+
+
+def test_episodes_that_are_cut_short_log_no_number_for_their_regret(tmp_path):
+    log = train(CutShort(PAYOFFS, max_cycles=10), tmp_path, 1)
+    for stage in ("collection", "eval"):
+        assert np.isnan(log(f"{stage}_regret_mean")).tolist() == [True]
 
 
 @pytest.mark.parametrize("bandit", EVERY_MODEL)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import supersuit
 from games import EVERY_MODEL, PAYOFFS
+from gymnasium.wrappers import TimeLimit
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.logger import configure
@@ -48,6 +49,12 @@ def test_the_logged_regret_is_what_the_episodes_lost(tmp_path):
 def test_regret_that_is_not_reported_is_not_silently_left_out():
     with pytest.raises(ValueError, match="LogRegret needs SB3Env"):
         PPO("MlpPolicy", batch(1), n_steps=32).learn(64, LogRegret())
+
+
+def test_an_episode_that_is_cut_short_is_not_logged_as_free_of_regret():
+    env = TimeLimit(mm.gym_env(PAYOFFS, max_cycles=20), 5)
+    with pytest.raises(ValueError, match="last for max_cycles rounds"):
+        PPO("MlpPolicy", env, n_steps=64).learn(64, LogRegret())
 
 
 def test_an_episode_ends_as_stable_baselines_expects():

@@ -1,7 +1,16 @@
+from math import nan
+
 import pytest
 import torch
 from games import EVERY_MODEL, PAYOFFS
-from torchrl.envs import MarlGroupMapType, PettingZooWrapper, check_env_specs
+from torchrl.collectors import Collector
+from torchrl.envs import (
+    MarlGroupMapType,
+    PettingZooWrapper,
+    StepCounter,
+    TransformedEnv,
+    check_env_specs,
+)
 
 import mmab_env as mm
 from mmab_env.integrations.torchrl import BatchedEnv
@@ -74,10 +83,38 @@ def test_regret_appears_after_the_last_round_and_never_before_a_policy():
         return tensordict.update(env.full_action_spec.zero())
 
     rollout = env.rollout(7, first_arms, break_when_any_done=False)
-    expected = torch.tensor([[0, 0, 2.4, 0, 0, 2.4, 0]] * 2)
-    assert torch.allclose(rollout["next", "regret"][..., 0], expected)
+    expected = torch.tensor([[nan, nan, 2.4, nan, nan, 2.4, nan]] * 2)
+    assert torch.allclose(rollout["next", "regret"][..., 0], expected, equal_nan=True)
     assert len(shown) == 7
-    assert not torch.stack(shown).any()
+    assert torch.stack(shown).isnan().all()
+    check_env_specs(env)
+
+
+def counting_steps(env, rounds):
+    return TransformedEnv(env, StepCounter(rounds)).rollout(2 * rounds, break_when_any_done=False)
+
+
+def truncating_the_rollout(env, rounds):
+    return env.rollout(rounds, set_truncated=True)
+
+
+def limiting_the_collector(env, rounds):
+    frames = 2 * rounds * env.batch_size.numel()
+    return next(iter(Collector(env, frames_per_batch=frames, max_frames_per_traj=rounds)))
+
+
+@pytest.mark.parametrize("play", [counting_steps, truncating_the_rollout, limiting_the_collector])
+def test_an_episode_that_is_cut_short_has_no_number_for_its_regret(play):
+    def regrets(rounds):
+        env = BatchedEnv(mm.vector_env(PAYOFFS, None, 3, 20), seed=0, report_regret=True)
+        batch = play(env, rounds)
+        assert batch["regret"].isnan().all()
+        found = batch["next", "regret"][batch["next", "done"]]
+        assert len(found) >= 3
+        return found
+
+    assert regrets(19).isnan().all()
+    assert (regrets(20) > 0).all()
 
 
 def test_a_step_after_the_end_is_refused():
