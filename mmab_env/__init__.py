@@ -4,7 +4,12 @@ Make a bandit, such as `Bernoulli`. Play it with a team from `mmab_agents` in `s
 many teams with `run_study`, or train on it in `parallel_env`, `vector_env` or `jax_env`.
 """
 
+import sys
 from typing import TYPE_CHECKING
+
+# Numba, Matplotlib and pandas rely on the side effects of imports, and fail if all are deferred.
+if sys.version_info >= (3, 15) and sys.get_lazy_imports() == "all":
+    sys.set_lazy_imports("normal")
 
 import lazy_loader
 
@@ -58,7 +63,6 @@ else:
         },
     )
 
-# A call, since an import that is never used does not run when imports are lazy.
 _register_ids()
 
 parallel_env = BanditEnv
