@@ -3,6 +3,7 @@
 import contextlib
 import io
 import sys
+import warnings
 from functools import cache
 
 import numba
@@ -37,7 +38,10 @@ def _smpybandits_modules():
     """
     scipy.special.btdtri = scipy.special.betaincinv
     sys.modules["numba.decorators"] = numba
-    with contextlib.redirect_stdout(io.StringIO()):
+    with (
+        contextlib.redirect_stdout(io.StringIO()),
+        warnings.catch_warnings(action="ignore", category=SyntaxWarning),
+    ):
         from SMPyBandits import Policies, PoliciesMultiPlayers
 
     assert numba.extending.is_jitted(Policies.klucbBern)
