@@ -1,5 +1,8 @@
+import inspect
 import subprocess
 import sys
+
+import mmab_env as mm
 
 
 def test_jax_is_not_loaded_until_needed_and_its_absence_names_the_extra():
@@ -14,3 +17,7 @@ jax_env()
     assert error.endswith(
         "ImportError: jax_env needs JAX and JaxMARL: pip install 'mmab-env[jax]'\n"
     )
+
+
+def test_its_signature_can_be_read():
+    assert inspect.signature(mm.jax_env).parameters["max_cycles"].default == 1000

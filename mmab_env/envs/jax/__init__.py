@@ -18,7 +18,7 @@ def jax_env(
     player_id: bool = True,
     equal_arms: bool = True,
     world_state: bool = False,
-) -> BanditJaxEnv:
+) -> "BanditJaxEnv":  # noqa: UP037 (unquoted, it makes inspect.signature fail)
     """Return a JaxMARL environment, whose `reset` and `step` can be jitted, mapped and scanned.
 
     Args:
