@@ -40,6 +40,10 @@ class Agent(ABC):
         settings: The settings that the learner was designed for. It may be run in others.
         assumes_light_tails: Whether it trusts sample means or `rules.noise_scale`. If so, it warns
             when the rules declare heavy tails, and then runs as usual.
+
+    A class with an `__init__` of its own may set `same_start = True`, to promise that this depends
+    on its arguments alone. `simulate` then builds one compiled team for all runs, which makes short
+    runs much quicker.
     """
 
     settings: ClassVar[tuple[str, ...]] = SETTINGS

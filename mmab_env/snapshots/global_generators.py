@@ -16,7 +16,7 @@ GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 USERS_CODE = threading.RLock()
 
 _PYTHON: Any = random.random.__self__  # type: ignore[attr-defined]
-_NUMPY: Any = np.random.mtrand._rand  # type: ignore[attr-defined]
+_NUMPY: Any = np.random.mtrand._rand
 
 
 def global_name(value: Any) -> str | None:

@@ -3,12 +3,14 @@
 import annotationlib
 import dataclasses
 import functools
+import importlib
 import os
 import pkgutil
 import sys
 import threading
 import typing
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 from .global_generators import global_name
@@ -17,6 +19,16 @@ Recipe = tuple[Any, ...]
 
 LOCKS = (type(threading.Lock()), type(threading.RLock()))
 CACHED_FUNCTION = type(functools.cache(len))
+
+
+class Written:
+    """Is unpickled as what `function(*arguments)` returns."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self.recipe = function, arguments
+
+    def __reduce__(self) -> Recipe:
+        return self.recipe
 
 
 def recipe_of(value: Any) -> Recipe | None:
@@ -64,8 +76,7 @@ def _tensor_recipe(tensor: Any) -> Recipe | None:
 
 
 def _tensor(data: Any, dtype: Any, shape: tuple[int, ...], device: str, tracked: bool) -> Any:
-    import torch
-
+    torch = importlib.import_module("torch")
     tensor = torch.empty(shape, dtype=dtype)
     tensor.reshape(-1).view(torch.uint8).numpy()[:] = data
     return tensor.to(device).requires_grad_(tracked)

@@ -2,7 +2,6 @@
 
 import abc
 import builtins
-import enum
 import importlib.util
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
@@ -34,7 +33,8 @@ def fill_function(function: FunctionType, state: tuple[list[Binding], dict[str, 
         setattr(function, name, value)
 
 
-def bind(owner: object, bindings: list[Binding]) -> None:
+def bind(_: object, bindings: list[Binding]) -> None:
+    """Set the attributes. Pickle first passes the object whose state they are."""
     for target, name, value in bindings:
         (type.__setattr__ if isinstance(target, type) else setattr)(target, name, value)
 
@@ -59,17 +59,15 @@ def new_enum(metaclass: Any, name: str, bases: tuple[type, ...], members: dict[s
 def fill_class(cls: Any, state: tuple[None, dict[str, Any], list[type]]) -> None:
     _, members, registered = state
     # A base's `__init_subclass__` has seen only the empty class.
-    if not isinstance(cls, enum.EnumType):
-        for name in [name for name in vars(cls) if name not in members and is_copied(cls, name)]:
-            type.__delattr__(cls, name)
-    for name, member in members.items():
-        type.__setattr__(cls, name, member)
+    for name in [name for name in vars(cls) if name not in members and is_copied(cls, name)]:
+        type.__delattr__(cls, name)
+    bind(None, [(cls, *member) for member in members.items()])
     for subclass in registered:
         cls.register(subclass)
 
 
-def fill_enum(cls: Any, state: tuple[Any, dict[str, dict[str, Any]]]) -> None:
-    fill_class(cls, state[0])
+def fill_enum(cls: Any, state: tuple[dict[str, Any], dict[str, dict[str, Any]]]) -> None:
+    bind(None, [(cls, *member) for member in state[0].items()])
     for name, attributes in state[1].items():
         vars(cls[name]).update(attributes)
 

@@ -16,6 +16,7 @@ import numpy as np
 
 from .bytecode import outline
 from .data_files import named_files
+from .objects import Written
 from .origins import installed_version, is_library, is_users, package_of
 from .rebuilding import bind
 
@@ -123,13 +124,14 @@ class Snapshot:
 
     def __bytes__(self) -> bytes:
         """`pickle.loads` turns them into the value, and the copies of its modules by name."""
-        return pickle.dumps(_Call(_load, *self._for_travel()), 5)
+        return pickle.dumps(Written(_load, *self._for_travel()), 5)
 
     def _for_travel(self) -> tuple[bytes, list[Any]]:
         data, leaves = self._whole()
         # Marshalled code keeps its file and its lines, for tracebacks.
         return data, [
-            _Call(marshal.loads, marshal.dumps(x)) if isinstance(x, CodeType) else x for x in leaves
+            Written(marshal.loads, marshal.dumps(x)) if isinstance(x, CodeType) else x
+            for x in leaves
         ]
 
     def _whole(self) -> tuple[bytes, list[Any]]:
@@ -164,24 +166,14 @@ def dumps(value: Any) -> bytes:
     snapshot = Snapshot.__new__(Snapshot)
     try:
         snapshot._take(value, lambda _: False, None)
-        whole = _Call(_load, *snapshot._for_travel())
+        whole = Written(_load, *snapshot._for_travel())
     except NoSnapshot as error:
         raise error.__cause__ or error from None
-    return pickle.dumps(_Call(operator.getitem, whole, 0), 5)
+    return pickle.dumps(Written(operator.getitem, whole, 0), 5)
 
 
 def text_digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:DIGEST_LENGTH]
-
-
-class _Call:
-    """Is unpickled as what `function(*arguments)` returns."""
-
-    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
-        self.recipe = function, arguments
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.recipe
 
 
 def _copied(leaf: Any, stand_in: Callable[[Any], Any]) -> Any:

@@ -1,9 +1,6 @@
 """Pickles code by value, and writes equal things as equal bytes in every process."""
 
-import abc
 import annotationlib
-import copy
-import enum
 import functools
 import importlib
 import importlib.util
@@ -17,31 +14,18 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from . import rebuilding
-from .bytecode import Chain, Import, Outline, outline
+from . import blind_spots, rebuilding
+from .bytecode import Chain, Import, outline
+from .classes import DERIVED, class_recipe, is_native, members_of
 from .global_generators import is_own_generator
-from .objects import CACHED_FUNCTION, Recipe, cached_recipe, recipe_of
+from .objects import CACHED_FUNCTION, Recipe, Written, cached_recipe, recipe_of
 from .origins import OUR_PACKAGES, home_of, is_source, is_users, package_of, patches_to
 
 _PLAIN = {bool, int, float, type(None), tuple, list, dict}
 # What a library's module may hold that the user can have changed or replaced.
 _SETTINGS = {*_PLAIN, str, np.ndarray, FunctionType, ModuleType}
-_IMMUTABLE_TYPE = 1 << 8
 _MODULE_LABELS = ("__doc__", "__file__", "__package__", "__path__")
-# Pydantic derives these members of a model from its fields, and puts addresses in them.
-_DERIVED = {
-    "__pydantic_core_schema__",
-    "__pydantic_serializer__",
-    "__pydantic_validator__",
-    "__signature__",
-}
-_CACHES = {"__pydantic_parent_namespace__": None, "__pydantic_setattr_handlers__": {}}
-# With these, code can reach what its own text does not name, or read the labels.
-_REACHING_FUNCTIONS = {"__import__", "eval", "exec", "globals", "get_type_hints"}
-_REACHING_ATTRIBUTES = {
-    *("__annotations__", "__doc__", "__globals__", "__import__", "__subclasses__", "_getframe"),
-    *("exec_module", "f_globals", "get_type_hints", "import_module", "run_module", "run_path"),
-}
+_OF_FUNCTIONS = ("__name__", "__qualname__", "__defaults__", "__kwdefaults__")
 _LAZY = getattr(sys.modules["types"], "LazyImportType", ())
 _ABSENT = object()
 
@@ -52,7 +36,7 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
     Args:
         is_entered: Whether the classes and functions of a module are written by value. Those that
             cannot be found by their names always are.
-        apart: Returns the text that stands for an object that is not to be written, or else None.
+        apart: Returns None for an object that is to be written, and else data to stand for it.
 
     Attributes:
         leaves: Arrays, code objects and what is kept apart. The bytes refer to them by number.
@@ -99,9 +83,9 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
     def _stand_in(self, value: Any) -> Any:
         kind = type(value)
         if kind is set or kind is frozenset:
-            return _Written((kind, (sorted(value, key=repr),)))
+            return Written(kind, sorted(value, key=repr))
         if isinstance(value, np.dtype) and value.kind in "biufc" and not value.metadata:
-            return self.texts.setdefault((value.str,), _Written((np.dtype, (value.str,))))
+            return self.texts.setdefault((value.str,), Written(np.dtype, value.str))
         is_array = kind is np.ndarray and not value.dtype.hasobject
         if is_array or kind is CodeType or self._apart(value) is not None:
             self.leaves.append(value)
@@ -110,8 +94,8 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
-        if kind is _Written:
-            return value.recipe
+        if kind is Written:
+            return NotImplemented
         if kind is _Namespace:
             return ModuleType, (value.name,)
         if kind is CellType:
@@ -123,7 +107,7 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
             by_name = self._is_named(value, value.__module__) and not self._enters(home_of(value))
             return self._by_name(value) if by_name else self._function(value)
         if issubclass(kind, type):
-            if value.__module__ == "builtins" and value.__flags__ & _IMMUTABLE_TYPE:
+            if value.__module__ == "builtins" and is_native(value):
                 return super().reducer_override(value)
             by_name = self._is_named(value, value.__module__)
             return self._by_name(value) if by_name else self._class(value)
@@ -147,7 +131,7 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
         if value is importlib.import_module:
             self.blind_spot = "it imports a module through importlib"
         for base in value.__mro__ if isinstance(value, type) else ():
-            if not base.__flags__ & _IMMUTABLE_TYPE and id(base) not in self._searched:
+            if not is_native(base) and id(base) not in self._searched:
                 self._searched.add(id(base))
                 self.settings += patches_to(base)
         return NotImplemented
@@ -194,9 +178,7 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
             self.namespaces[id(space)] = shell = _Namespace(space)
             self.entered.add(shell.name)
             labels = (name for name in _MODULE_LABELS if name in space)
-            self.labels += [
-                (shell, x, functools.partial(rebuilding.itself, space[x])) for x in labels
-            ]
+            self.labels += [(shell, x, functools.partial(space.get, x)) for x in labels]
         return self.namespaces[id(space)]
 
     def _function(self, function: FunctionType) -> Recipe:
@@ -213,7 +195,10 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
             imported = [x for one in code.imports for x in self._imported(one, function, bindings)]
             importer = self._importer if imported else None
             bindings += [(importer, *x) for x in imported]
-            self._inspect(function, code, [value for _, _, value in bindings])
+            self.texts.update({text: text for text in code.texts if text not in self.texts})
+            cells = [x.cell_contents for x in function.__closure__ or () if x != CellType()]
+            self._note_generators(function, cells + [value for _, _, value in bindings])
+            self.blind_spot = self.blind_spot or blind_spots.in_function(function)
         attributes = {name: getattr(function, name) for name in _OF_FUNCTIONS} | vars(function)
         self._add_labels(function, "__doc__", "__module__")
         shell = function.__code__, module, function.__closure__, importer
@@ -249,7 +234,7 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
         """Return the copied modules that an import inside a function gives, by their names."""
         space, (name, members, level) = function.__globals__, statement
         whole = rebuilding.absolute_name(name, level, space)
-        load = function.__builtins__["__import__"]
+        load = function.__builtins__["__import__"]  # type: ignore[attr-defined]
         is_missing = (top := package_of(whole)) not in sys.modules and not _can_find(top)
         was_copied = isinstance(load, rebuilding.Importer) and whole in vars(load)
         if not was_copied and (is_missing or not self._enters(whole)):
@@ -263,87 +248,25 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
             self._bind(inner, (member,), getattr(module, member, _ABSENT), bindings)
         return [(whole, inner)]
 
-    def _inspect(self, function: FunctionType, code: Outline, used: list[Any]) -> None:
-        self.texts.update({text: text for text in code.texts if text not in self.texts})
-        cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
-        self._note_generators(function, cells + used)
-        if package_of(home_of(function)) in OUR_PACKAGES:
-            return
-        names = {chain[0] for chain in code.reads}
-        reaching = (names & _REACHING_FUNCTIONS) | (code.attributes & _REACHING_ATTRIBUTES)
-        if "modules" in code.attributes and "sys" in function.__code__.co_names:
-            reaching.add("sys.modules")
-        if reaching:
-            self.blind_spot = f"{function.__qualname__} uses {min(reaching)}"
-
-    def _class(self, cls: Any) -> Recipe:
+    def _class(self, cls: type) -> Any:
         self.entered.add(cls.__module__)
-        if cls.__flags__ & _IMMUTABLE_TYPE:
-            self.blind_spot = f"the class {cls.__qualname__} is not written in Python"
-            return super().reducer_override(cls)  # type: ignore[no-any-return]
-        members = {x: vars(cls)[x] for x in sorted(vars(cls)) if rebuilding.is_copied(cls, x)}
-        for name in members.keys() & _DERIVED:
-            self.labels.append((cls, name, functools.partial(rebuilding.itself, members.pop(name))))
-        members |= {name: copy.copy(x) for name, x in _CACHES.items() if name in members}
-        self._add_labels(cls, "__doc__")
+        self.blind_spot = self.blind_spot or blind_spots.in_class(cls)
+        if is_native(cls):
+            return super().reducer_override(cls)
+        members = members_of(cls)
+        self._add_labels(cls, "__doc__", *(name for name in DERIVED if name in vars(cls)))
         self._note_generators(cls, [*members.values()])
-        start = {"__module__": cls.__module__, "__qualname__": cls.__qualname__}
-        if isinstance(cls, enum.EnumType):
-            return self._enum(cls, start, members)
-        start |= {x: members[x] for x in ("__slots__", "__orig_bases__") if x in members}
-        registered = abc._get_dump(cls)[0] if isinstance(cls, abc.ABCMeta) else ()  # type: ignore[attr-defined]
-        shell = type(cls), cls.__name__, cls.__bases__, start
-        # An instance that the other members lead to is loaded, and perhaps hashed, before them.
-        first = [(cls, x, members[x]) for x in _NEEDED_BY_INSTANCES if x in members]
-        state = (
-            _Written((rebuilding.bind, (None, first))),
-            members,
-            sorted(filter(None, (one() for one in registered)), key=repr),
-        )
-        return rebuilding.new_class, shell, state, None, None, rebuilding.fill_class
-
-    def _enum(self, cls: Any, start: dict[str, Any], members: dict[str, Any]) -> Recipe:
-        if "__new_member__" in members:
-            self.blind_spot = f"the enumeration {cls.__qualname__} has its own __new__"
-        values = {name: member.value for name, member in cls.__members__.items()}
-        own = {
-            name: member
-            for name, member in members.items()
-            if name not in values and (name in ("_missing_", "_boundary_") or not _is_sunder(name))
-        }
-        attributes = {
-            name: {x: item for x, item in vars(member).items() if x[0] != "_" or x[-1] != "_"}
-            for name, member in cls.__members__.items()
-        }
-        shell = type(cls), cls.__name__, cls.__bases__, start | values
-        return (
-            rebuilding.new_enum,
-            shell,
-            ((None, own, []), attributes),
-            None,
-            None,
-            rebuilding.fill_enum,
-        )
+        return class_recipe(cls, members)
 
     def _add_labels(self, owner: Any, *names: str) -> None:
-        self.labels += [(owner, name, functools.partial(getattr, owner, name)) for name in names]
+        space = vars(owner) if isinstance(owner, type) else {x: getattr(owner, x) for x in names}
+        self.labels += [(owner, name, functools.partial(space.get, name)) for name in names]
         self.labels.append((owner, "__annotations__", functools.partial(_annotations, owner)))
 
     def _note_generators(self, holder: FunctionType | type, values: list[Any]) -> None:
         owners = (getattr(x, "__self__", x) if callable(x) else x for x in values)
         if any(map(is_own_generator, owners)):
             self.holders_of_generators.append(holder.__qualname__)
-
-
-_NEEDED_BY_INSTANCES = ("__dataclass_fields__", "__eq__", "__hash__", "__new__", "__setstate__")
-_OF_FUNCTIONS = ("__name__", "__qualname__", "__defaults__", "__kwdefaults__")
-
-
-class _Written:
-    """Is loaded as what its recipe makes."""
-
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
 
 
 class _Namespace:
@@ -368,7 +291,3 @@ def _resolved(value: Any) -> Any:
 
 def _can_find(package: str) -> bool:
     return importlib.util.find_spec(package) is not None
-
-
-def _is_sunder(name: str) -> bool:
-    return name[0] == name[-1] == "_" and name[1] != "_"

@@ -137,7 +137,7 @@ def _compile_warnings() -> Iterator[list[str]]:
     found: list[str] = []
     show = warnings.showwarning
     with warnings.catch_warnings(action="always", category=CompileWarning):
-        warnings.showwarning = lambda message, category, *place: (  # type: ignore[assignment]
+        warnings.showwarning = lambda message, category, *place: (
             found.append(str(message))
             if category is CompileWarning
             else show(message, category, *place)
