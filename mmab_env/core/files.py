@@ -39,12 +39,14 @@ def write_text(path: Path, text: str) -> None:
 def checksum(name: str) -> str:
     """Return a digest of a file's contents, or "" if there is no such file to read.
 
-    A name such as "folder/*.npy" stands for the list of those files' names.
+    A name such as "folder/*.npy" stands for the list of those files' names, and
+    "folder/**" for the list of all that is in the folder, however deep.
     """
     try:
         path = Path(name).resolve()
-        if path.stem == "*":
-            listed = sorted(file.name for file in path.parent.glob(path.name))
+        if path.stem in ("*", "**"):
+            found = path.parent.glob(path.name, recurse_symlinks=True)
+            listed = sorted(file.relative_to(path.parent).as_posix() for file in found)
             return hashlib.sha256(repr(listed).encode()).hexdigest()[:20]
         if not path.is_file():
             return ""

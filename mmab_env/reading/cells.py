@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import csv
+import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -24,19 +25,38 @@ _THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _MARKS = {".": "point", ",": "comma"}
 
 
+def note_read(path: Path) -> None:
+    """Open a file from Python, since a study does not see those that PyArrow opens."""
+    path.open("rb").close()
+
+
+@contextlib.contextmanager
+def unpacked(path: Path) -> Iterator[Any]:
+    """Open a file for its bytes. PyArrow unpacks it if its name ends as a compressed one's does."""
+    note_read(path)
+    try:
+        with pa.input_stream(path) as stream:
+            yield stream
+    except OSError as error:
+        raise ValueError(f"it is damaged, or not compressed as its name says ({error})") from None
+
+
 @contextlib.contextmanager
 def opened(path: Path, encoding: str) -> Iterator[TextIO]:
     """Open a text file, past any byte-order mark, and say what to do if it is not such text."""
     try:
         is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
-        with path.open(encoding="utf-8-sig" if is_utf8 else encoding, newline="") as file:
-            yield file
+        with unpacked(path) as stream:
+            yield io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else encoding, newline="")
     except UnicodeError:
-        raise ValueError(
+        fault = (
             'it is not UTF-8 text. Save it as "CSV UTF-8", or give its encoding, '
             'such as encoding="cp1252" or "utf-16".'
             if is_utf8
-            else f"it is not text in the encoding {encoding}"
+            else f"it is not text in the encoding {encoding}."
+        )
+        raise ValueError(
+            f"{fault} Of compressed files, only those named .gz, .bz2, .zst or .lz4 can be read."
         ) from None
     except LookupError as error:
         raise ValueError(str(error)) from None

@@ -21,6 +21,7 @@ from .cells import MISSING, as_numbers, opened, require_no_summary, rows_of, tid
 # The header is looked for in this many lines, since a title may stand above it.
 _HEADER_LINES = 100
 _BATCH = 2**14
+_PARQUET = (".parquet", ".pq")
 _TRUTHS = {"false": "0", "true": "1"}
 
 
@@ -46,7 +47,7 @@ def read_log(
     names = [*arms, reward]
     if not isinstance(log, str | os.PathLike):
         columns = _from_frame(log, names)
-    elif (path := Path(log).expanduser()).suffix.lower() in (".parquet", ".pq"):
+    elif (path := Path(log).expanduser()).is_dir() or path.suffix.lower() in _PARQUET:
         columns = _from_parquet(path, names)
     else:
         columns = _from_text(path, names, encoding)
@@ -56,16 +57,17 @@ def read_log(
     def place(column: int) -> Callable[[int], str]:
         return lambda index: f"{columns.row(index)}, column {names[column]!r}"
 
-    for column, array in enumerate(columns.arrays):
+    arrays = list(map(_without_categories, columns.arrays))
+    for column, array in enumerate(arrays):
         if pa.types.is_nested(array.type):
             raise ValueError(f"the column {names[column]!r} must hold one value in each row")
         if (index := pc.index(array.is_null(nan_is_null=True), True).as_py()) >= 0:
             raise ValueError(f"{place(column)(index)} has no value")
     actions, arm_names = zip(
-        *(_arms(x, place(i), bool(columns.separator)) for i, x in enumerate(columns.arrays[:-1])),
+        *(_arms(x, place(i), bool(columns.separator)) for i, x in enumerate(arrays[:-1])),
         strict=True,
     )
-    rewards = _rewards(columns.arrays[-1], place(-1), decimal, columns.separator or ",")
+    rewards = _rewards(arrays[-1], place(-1), decimal, columns.separator or ",")
     return Records(np.stack(actions, axis=1), rewards, arm_names)
 
 
@@ -91,15 +93,23 @@ def _converted(name: Any, column: Any) -> Any:
         raise ValueError(f"the column {name!r} must hold values of one type: {error}") from None
 
 
-def _from_parquet(path: Path, names: list[Any]) -> _Columns:
-    import pyarrow.parquet
+def _without_categories(array: Any) -> Any:
+    """Return the values that a column of categories stands for."""
+    if not pa.types.is_dictionary(array.type):
+        return array
+    values = array.type.value_type
+    # PyArrow cannot look up the kind of text that Polars uses.
+    values = pa.large_string() if pa.types.is_string_view(values) else values
+    return array.cast(pa.dictionary(array.type.index_type, values)).cast(values)
 
-    # Python opens it, so that a study sees the file being read.
-    with path.open("rb") as binary:
-        file = pyarrow.parquet.ParquetFile(binary)
-        header = file.schema_arrow.names
-        chosen = [header[i] for i in _positions(header, names)]
-        return _Columns(file.read(chosen).select(chosen).columns)
+
+def _from_parquet(path: Path, names: list[Any]) -> _Columns:
+    from .parquet import read_columns
+
+    def choose(header: list[str]) -> list[str]:
+        return [header[i] for i in _positions(header, names)]
+
+    return _Columns(read_columns(path, choose))
 
 
 def _from_text(path: Path, names: list[Any], encoding: str) -> _Columns:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from ..core.checks import Floats, one_of
-from .cells import MISSING, as_numbers, opened, require_no_summary, rows_of
+from .cells import MISSING, as_numbers, opened, require_no_summary, rows_of, unpacked
 
 _SEPARATORS = {".csv": "\t;,", ".tsv": "\t", ".txt": "\t;, "}
+_SIDES = ("top", "left", "both", "none")
 # It takes a space, since a spreadsheet's faulty cell, such as #N/A, is no comment.
 _COMMENT = re.compile(r"(^|\s)#(\s.*|$)")
 # A cell such as "50%" or "about 0.5" may be a mistyped payoff, so it is never passed over.
@@ -23,13 +25,15 @@ Rows = list[tuple[int, list[str]]]
 def read_payoffs(
     file: Path, labels: str | None = None, decimal: str | None = None, encoding: str = "utf-8-sig"
 ) -> Any:
-    """Return the numbers in a file. `labels` says where it has them: "top", "left" or "both"."""
-    ending = file.suffix.lower()
-    if ending == ".npy":
-        with file.open("rb") as binary:
-            return np.lib.format.read_array(binary, allow_pickle=False)
-    if ending not in _SEPARATORS:
+    """Return the numbers in a file. `labels` is one of `_SIDES`, and says where it has them."""
+    labels = None if labels is None else one_of("side for labels", labels, _SIDES)
+    # A compressed file has one more ending.
+    endings = [x for x in map(str.lower, file.suffixes[-2:]) if x == ".npy" or x in _SEPARATORS]
+    if not endings:
         raise ValueError("give its numbers, or the name of a .npy, .csv, .tsv or .txt file")
+    if (ending := endings[-1]) == ".npy":
+        with unpacked(file) as binary:
+            return np.lib.format.read_array(binary, allow_pickle=False)
     with opened(file, encoding) as text:
         lines = [_COMMENT.sub("", line.rstrip()) + "\n" for line in text]
     last = next((line for line in reversed(lines) if line.strip(',;"\t\n ')), "")
@@ -68,7 +72,6 @@ def _numbers(rows: Rows, labels: str | None, decimal: str | None, separator: str
     right = max(max(i for i, cell in enumerate(row) if cell.strip()) for _, row in rows) + 1
     grid = [[*row, *[""] * (right - len(row))][left:right] for _, row in rows]
     sides = _labelled_sides(grid) if labels is None else labels
-    sides = sides and one_of("side for labels", sides, ("top", "left", "both"))
     down, across = int(sides in ("top", "both")), int(sides in ("left", "both"))
     height, width = len(grid) - down, right - left - across
     if not height or not width:
@@ -103,7 +106,7 @@ def _is_title(row: list[str], last_row: list[str], labels: str | None) -> bool:
     if len(filled) != 1 or filled[0] > below[0]:
         return False
     if len(below) == 1:
-        return labels is None and _is_words(row[filled[0]])
+        return labels in (None, "none") and _is_words(row[filled[0]])
     return bool(re.search(r"[^\W\d]{2}", row[filled[0]]))
 
 
@@ -124,4 +127,26 @@ def _labelled_sides(grid: list[list[str]]) -> str:
             f"its first cell holds {corner!r}, not a number. If it has labels, say where: "
             'give { file = "...", labels = "both" }, or labels = "top" or "left".'
         )
-    return ""
+    _require_no_numbering(grid, "top", "row")
+    _require_no_numbering(list(zip(*grid, strict=True)), "left", "column")
+    return "none"
+
+
+def _require_no_numbering(lines: Sequence[Sequence[str]], side: str, line: str) -> None:
+    """Refuse a first line that counts from 0, as pandas' labels do, or rises beside fractions."""
+    first, rest = [cell.strip() for cell in lines[0]], [cell for x in lines[1:] for cell in x]
+    # A single row is a player's means, and the first of those may well be 0.
+    if not rest or (side == "left" and len(first) == 1):
+        return
+    if not all(re.fullmatch(r"\d{1,18}", cell) for cell in first):
+        return
+    numbers = list(map(int, first))
+    rises = len(numbers) > 1 and numbers == sorted(set(numbers))
+    fractions = sum("." in cell or "," in cell for cell in rest)
+    if numbers == list(range(len(numbers))) or (rises and 2 * fractions > len(rest)):
+        shown = ", ".join(first[:4]) + ", ..." * (len(first) > 4)
+        raise ValueError(
+            f"its first {line} ({shown}) may be payoffs, or labels such as the header and the "
+            f'index that pandas writes. Give {{ file = "...", labels = "{side}" }} to skip it, or '
+            'labels = "none" if all cells are payoffs.'
+        )

@@ -1,8 +1,10 @@
 """Studies of users' files, and of bandits inside bandits."""
 
+import gzip
 import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from catalogue import assert_same
 from study_helpers import write
@@ -84,6 +86,38 @@ def test_a_log_that_the_users_code_reads_counts_too():
     before = run().get().final_regret
     rewrite("log1.csv", "arm,reward\na,0\nb,3")
     assert run(replace=True).get().final_regret.tolist() == [before[0], *(3 * before[1:])]
+
+
+def _save_compressed(name, best, day=1):
+    Path(f"{name}.csv.gz").write_bytes(gzip.compress(f"arm,reward\na,0\nb,{best}".encode()))
+
+
+def _save_folder(name, best, day=1):
+    (folder := Path(name, f"day={day}")).mkdir(parents=True, exist_ok=True)
+    pd.DataFrame({"arm": ["a", "b"], "reward": [0, best]}).to_parquet(folder / "part.parquet")
+
+
+@pytest.mark.parametrize("by_own_code", [False, True])
+@pytest.mark.parametrize(
+    ("save", "ending", "day", "gap"),
+    [(_save_compressed, ".csv.gz", 1, 3), (_save_folder, "", 1, 3), (_save_folder, "", 2, 2)],
+    ids=["compressed", "a folder's file", "a new subfolder"],
+)
+def test_edits_count_in_what_pyarrow_reads(save, ending, day, gap, by_own_code):
+    drawn = []
+    mm.simulate(
+        lambda rng: drawn.append(rng.random()) or mm.Bernoulli([0, 1]), UniformRandom, horizon=1
+    )
+    write("games.py", BY_RUN.replace("FIRST", repr(drawn[-1])).replace(".csv", ending))
+    built_in = f'name = "Empirical.from_log"\nlog = "log1{ending}"\narms = "arm"'
+    write("study.toml", STUDY + ('name = "games:game"' if by_own_code else built_in))
+    save("log0", 1)
+    save("log1", 1)
+    before = run().get().final_regret
+    assert before.min() > 0
+    assert run().get().final_regret.tolist() == before.tolist()
+    save("log1", 3, day)
+    assert run(replace=True).get().final_regret[1:].tolist() == (gap * before[1:]).tolist()
 
 
 def test_the_examples_give_what_python_gives():

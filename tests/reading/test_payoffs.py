@@ -1,5 +1,9 @@
 """Payoff tables as spreadsheets save them."""
 
+import math
+
+import numpy as np
+import pandas as pd
 import pytest
 
 import mmab_env as mm
@@ -89,3 +93,44 @@ def test_a_doubtful_table_is_explained(read, text, message):
 def test_a_second_row_of_labels_is_not_taken_for_payoffs(read):
     with pytest.raises(ValueError, match="row 2 has no label"):
         read("player 0,player 1,,\n" + NUMBERED, labels="both")
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3), (3, 1), (2, 2), (3, 2), (2, 12)])
+@pytest.mark.parametrize("step", [0.25, 3])
+def test_the_header_of_pandas_is_never_taken_for_payoffs(read, shape, separator, step):
+    table = 7 + step * np.arange(math.prod(shape)).reshape(shape)
+    text = pd.DataFrame(table).to_csv(index=False, sep=separator)
+    with pytest.raises(ValueError, match=r'first row \(0.*labels = "top"'):
+        read(text, "a.txt", decimal=".")
+    expected = table.ravel() if 1 in shape else table
+    assert read(text, "a.txt", decimal=".", labels="top") == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "side", "every_cell"),
+    [
+        ("0,1\n0.2,0.5\n0.3,0.9", "top", [[0, 1], [0.2, 0.5], [0.3, 0.9]]),
+        ('Payoffs\n"0";"1"\n0,2;0,5', "top", [[0, 1], [0.2, 0.5]]),
+        ("means\n0\n0.5", "top", [0, 0.5]),
+        ("11,15,26\n0.2,1,0.5", "top", [[11, 15, 26], [0.2, 1, 0.5]]),
+        ("0,0.2,0.5\n1,0.3,0.9", "left", [[0, 0.2, 0.5], [1, 0.3, 0.9]]),
+    ],
+)
+def test_numbers_that_may_be_labels_need_a_word_from_the_user(read, text, side, every_cell):
+    with pytest.raises(ValueError, match=f'may be payoffs.*labels = "{side}".*labels = "none"'):
+        read(text)
+    assert read(text, labels="none") == every_cell
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("0,1,2", [0, 1, 2]),
+        ("0.0,1.0\n0.2,0.5", [[0, 1], [0.2, 0.5]]),
+        ("1;2\n3;4", [[1, 2], [3, 4]]),
+        ("1,0\n0.2,0.5", [[1, 0], [0.2, 0.5]]),
+    ],
+)
+def test_whole_numbers_that_are_unlike_labels_are_payoffs(read, text, expected):
+    assert read(text) == expected
