@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..bandits import Bandit
+from ..bandits.base import Names
 from ..bandits.source import RandomProblem
 from ..core.checks import Floats
 from ..core.seeding import INSTANCE, stream_keys
@@ -53,6 +55,23 @@ def shares_of(results: Sequence[Result], by_rank: bool | None, most_players: int
     if known:
         best[:] = [((np.sort(x) if by_rank else x) == 0).all(axis=0) for x in ranks]
     return Shares(percent, best, by_rank)
+
+
+def arm_names_of(results: Sequence[Result]) -> Names | None:
+    """Return the arms' names, if every run of every result is known to have the same ones."""
+    found = set()
+    for result in results:
+        # A stored study's bandits are not built again, since that would run its code.
+        if not isinstance(source := result.instances, Instances):
+            return None
+        for run in range(1 if isinstance(source.problem, Bandit) else len(result.pulls)):
+            try:
+                found.add(result.instance(run).arm_names)
+            except ValueError:
+                return None
+            if None in found or len(found) > 1:
+                return None
+    return found.pop()
 
 
 def _by_player(result: Result, values: Any) -> Any:

@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.checks import Floats, number, whole_number
+from ..core.checks import Floats, number, one_of, whole_number
 from ..core.round import Model
-from ..core.rules import LARGEST_SCALE, Rules, checked_range
+from ..core.rules import LARGEST_SCALE, SETTINGS, Rules, checked_range
 from .law import RESAMPLED, Law
 from .noise import entry_by_entry, noise_kind
 from .ranges import default_range, require_fit
 from .rendering import table as table_rendering
 from .stack import Stack
 from .table import Table
+
+# For each player, the name of each of its arms.
+Names = tuple[tuple[str, ...], ...]
 
 # Means that differ by less than this share of their size count as equal.
 ROUNDING = 1e-14
@@ -46,6 +49,8 @@ class Bandit:
 
     Attributes:
         arms: Each player's number of arms.
+        arm_names: For each player, the name of each of its arms, if they come from an `Empirical`
+            bandit, and otherwise None. Actions and `best_arm` are always numbers from 0.
         means: The expected reward of each joint arm of a table.
         gaps: The best mean minus each of a table's means. Differences at rounding level count as 0.
         mean_range: An interval that holds every mean. For a table, it is the narrowest.
@@ -68,6 +73,7 @@ class Bandit:
     reward_values: tuple[float, float] | None
     law: Law
     parts: tuple[Bandit, ...] = ()
+    arm_names: Names | None = None
     # What all instances of a problem must share, besides their arms.
     outline: Hashable = ()
     usual_setting = "action_asymmetry"
@@ -173,6 +179,12 @@ class Bandit:
         joint = model.locate(self._checked_arms(arms))
         return float(model.pay(0, joint, [0.0] * model.draws, 0, [0.0] * model.signals, False))
 
+    def arm_name(self, player: int, arm: int) -> str:
+        """Return the name of a player's arm, which is its number if it has no other."""
+        player = whole_number("player", player, 0, len(self.arms) - 1)
+        arm = whole_number(f"player_{player}'s arm", arm, 0, self.arms[player] - 1)
+        return names[player][arm] if (names := self.arm_names) else str(arm)
+
     def best_parts(self) -> NDArray[np.bool_]:
         """Return a table `[player, arm]` that says whether the arm is part of a best joint arm."""
         return _remembered_parts(self).copy()
@@ -207,8 +219,7 @@ class Bandit:
         slack = 1e-12 * (high - low)
         return _checked_rules(
             self.arms,
-            self.usual_setting if setting is None else setting,
-            horizon,
+            *self._checked_terms(setting, horizon),
             self.reward_range,
             self.noise_scale,
             low - slack <= self.support[0] and self.support[1] <= high + slack,
@@ -217,6 +228,14 @@ class Bandit:
             self.counts,
             self.heavy_tails,
         )
+
+    def _checked_terms(self, setting: str | None, horizon: int) -> tuple[str, int]:
+        """Check them before a cache of rules is asked, which would only call a list unhashable."""
+        if setting is None:
+            setting = self.usual_setting
+        elif not isinstance(setting, str):
+            setting = one_of("setting", setting, SETTINGS)
+        return setting, horizon if type(horizon) is int else whole_number("horizon", horizon)
 
     @entry_by_entry
     def fill_noise(self, rng: np.random.Generator, out: Floats) -> None:

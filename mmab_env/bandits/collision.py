@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..core.checks import Floats, one_of, whole_number
 from ..core.round import Model
 from ..core.rules import Rules
-from .base import ROUNDING, Bandit
+from .base import ROUNDING, Bandit, Names
 from .channels import SHOWN, Channels
 from .composite import MAX_PLAYERS, Composite, require_table
 from .rendering import channels as rendering
@@ -39,6 +39,7 @@ class Collision(Composite):
 
     Attributes:
         means: The channels' means, as given.
+        arm_names: For each player, the channels' names, if the table of the channels has any.
         parts: A tuple whose only item is the table of the channels.
     """
 
@@ -67,6 +68,12 @@ class Collision(Composite):
             f"<Collision bandit, {len(self.arms):,} players on {self.arms[0]:,} channels, "
             f"feedback {self.feedback!r}>"
         )
+
+    @property
+    def arm_names(self) -> Names | None:  # type: ignore[override]
+        # The table's last axis is the channels', and any before it is the players'.
+        names = self.parts[0].arm_names
+        return names and names[-1:] * len(self.arms)
 
     def mean(self, arms: Sequence[int]) -> float:
         arms, rows = self._checked_arms(arms), np.broadcast_to(self.means, self.pulls_shape)

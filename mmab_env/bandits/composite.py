@@ -57,7 +57,7 @@ class Composite(Bandit):
         raise NotImplementedError
 
     def rules(self, setting: str | None, horizon: int) -> Rules:
-        return _remembered_rules(self, setting, horizon)
+        return _remembered_rules(self, *self._checked_terms(setting, horizon))
 
     def _rules(self, total: Rules, local: tuple[Rules, ...]) -> Rules:
         """Return the rules, given those of the total and of the parts."""

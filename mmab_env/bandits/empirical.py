@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..core.checks import Floats
-from .base import Bandit
+from .base import Bandit, Names
 from .law import RESAMPLED, Law
 from .tables import LARGEST_REWARD, as_table, require, table_arms
 
 # A file's path, or a data frame. In a study, the path is relative to the study's file.
 Log = Annotated[Any, "log"]
-Names = tuple[tuple[str, ...], ...]
 
 _MOST_LISTED = 20
 
@@ -97,7 +96,8 @@ class Empirical(Bandit):
         """Return the bandit of a log that has one record in each row.
 
         Args:
-            log: The path of a CSV or Parquet file, a data frame, or a dict of columns.
+            log: A data frame, a dict of columns, or the path of a CSV file, which may be
+                compressed, of a Parquet file, or of a folder of Parquet files.
             arms: For each player, the column that holds its arm. Arms are numbers or names,
                 and are numbered in sorted order.
             reward: The column that holds the reward.
@@ -106,6 +106,8 @@ class Empirical(Bandit):
             reward_range: As for `Empirical`.
             noise_scale: As for `Empirical`.
         """
+        from pyarrow import ArrowException
+
         from ..reading.logs import read_log
 
         if isinstance(arms, str):
@@ -114,7 +116,7 @@ class Empirical(Bandit):
             raise ValueError(f"arms must list a column for each player, in order, not {arms!r}")
         try:
             actions, rewards, names = read_log(log, list(arms), reward, decimal, encoding)
-        except ValueError as error:
+        except (ValueError, ArrowException) as error:
             named = f" {os.fspath(log)}" if isinstance(log, str | os.PathLike) else ""
             raise ValueError(f"cannot read the log{named}: {error}") from None
         return cls(

@@ -12,7 +12,7 @@ from ..core.checks import one_of, whole_number
 from ..core.round import Model
 from ..core.rules import Groups, Rules
 from . import elimination
-from .base import ROUNDING, Bandit
+from .base import ROUNDING, Bandit, Names
 from .composite import MAX_PLAYERS, Composite, require_table
 from .graph import Graph
 from .rendering import graph as rendering
@@ -65,6 +65,8 @@ class Factored(Composite):
             width=max((len(step.neighbours) for step in steps), default=0),
             _best_arm=best,
         )
+        if names := _arm_names(members, parts, arms):
+            vars(self)["arm_names"] = names
 
     def __repr__(self) -> str:
         return (
@@ -164,3 +166,26 @@ def _arm_counts(groups: Groups, parts: Sequence[Bandit]) -> tuple[int, ...]:
         more = f", nor are {len(absent) - 1:,} others" * (len(absent) > 1)
         raise ValueError(f"player {absent[0]} is in no group{more}. Players are numbered from 0.")
     return tuple(first[player][0] for player in range(len(first)))
+
+
+def _arm_names(groups: Groups, parts: Sequence[Bandit], arms: tuple[int, ...]) -> Names | None:
+    """Groups are joined by their arms' numbers, so those that name an arm must name it alike."""
+    first: dict[int, tuple[tuple[str, ...], int]] = {}
+    for number, (group, part) in enumerate(zip(groups, parts, strict=True)):
+        for player, names in zip(group, part.arm_names or (), strict=False):
+            if names == _numbers(len(names)):
+                continue
+            known, where = first.setdefault(player, (names, number))
+            for arm, (one, other) in enumerate(zip(known, names, strict=True)):
+                if one.casefold() != other.casefold():
+                    raise ValueError(
+                        f"player {player}'s arm {arm} is named {one!r} in group {where}, but "
+                        f"{other!r} in group {number}. Give it the same arms in both."
+                    )
+    if not first:
+        return None
+    return tuple(first[x][0] if x in first else _numbers(count) for x, count in enumerate(arms))
+
+
+def _numbers(count: int) -> tuple[str, ...]:
+    return tuple(map(str, range(count)))

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
 from ..analysis.labelled import Labelled, labelled
-from ..analysis.pulls import shares_of
+from ..analysis.pulls import arm_names_of, shares_of
 from ..core.checks import Floats
+from ..simulation import Result
 from . import style, text
 
 _MOST_COLUMNS = 32
@@ -57,11 +58,7 @@ def pulls(
     names_width = text.width([name.get_text() for name in ax.get_yticklabels()], size)
     across = max(style.panel_width(ax) - names_width - (5.5 + 3 * by_player) * em, 3 * em)
     shown = _columns(shares, best, by_rank, int(np.clip(across / (1.15 * em), 4, _MOST_COLUMNS)))
-    if by_rank:
-        names = [f"{rank + 1}" for rank in shown]
-    else:
-        arms = np.unravel_index(shown, first.pulls.shape[2 if by_player else 1 :])
-        names = [",".join(map(str, arm)) for arm in np.transpose(arms)]
+    names = [f"{rank + 1}" for rank in shown] if by_rank else _names(list(results.values()), shown)
     best, rest = best[..., shown], np.delete(shares, shown, axis=2)
     shares = shares[..., shown]
     if rest.size:
@@ -115,6 +112,15 @@ def _columns(shares: Floats, best: Any, by_rank: bool, most: int) -> Any:
     (stars,) = np.nonzero(best.any(axis=(0, 1)))
     weights[stars[np.argsort(-weights[stars], kind="stable")[: most // 2]]] = np.inf
     return np.sort(np.argsort(-weights, kind="stable")[: most - 1])
+
+
+def _names(results: list[Result], shown: Any) -> list[str]:
+    """Return the columns' names. Players who share a column must agree on its name."""
+    first, names = results[0], arm_names_of(results)
+    arms = np.transpose(np.unravel_index(shown, first.pulls.shape[1 + first.by_player :]))
+    if names is None or (first.by_player and len(set(names)) > 1):
+        return [",".join(map(str, joint)) for joint in arms]
+    return [",".join(names[player][arm] for player, arm in enumerate(joint)) for joint in arms]
 
 
 def _annotate(ax: Axes, cells: Floats, stars: Any, bands: int, numbered: bool) -> None:

@@ -81,7 +81,8 @@ def prepared(
     return ax
 
 
-def colour_bar(ax: Axes, image: Any, label: str, ticks: Any, form: str) -> None:
+def colour_bar(ax: Axes, image: Any, label: str, ticks: Any, form: str) -> Any:
     bar = ax.figure.colorbar(image, ax=ax, ticks=ticks, format=form, aspect=30, pad=0.02)
     bar.minorticks_off()
     text.write(bar.ax.yaxis.label, label)
+    return bar

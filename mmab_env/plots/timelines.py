@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Patch
 
+from ..bandits import Bandit
 from ..core.checks import Floats, whole_number
 from ..simulation import Trace
 from ..simulation.result import Counts
@@ -20,6 +21,7 @@ from .ticks import number_axis
 
 _MOST_BINS = 400
 _MOST_LANES = 64
+_MOST_NAMES = 3
 # A player's lane is this many cells high, which a bin shares out among its arms.
 _CELLS = 32
 _LANE = 0.85
@@ -89,9 +91,12 @@ def timeline(
     handles += _draw_players(ax, bins, trace, players)
     for lane, player in enumerate(players):
         best = np.flatnonzero(best_arms[player])
-        names[lane] = f"{player} (best {best[0]})" if len(best) == 1 else f"{player}"
+        names[lane] = f"{player}"
+        if len(best) == 1:
+            names[lane] += f" (best {trace.bandit.arm_name(player, best[0])})"
 
-    ax.set_yticks(list(names), list(names.values()))
+    strings, options = text.as_typed(*names.values())
+    ax.set_yticks(list(names), strings, **options)
     ax.tick_params("y", length=0)
     ax.spines["left"].set_visible(False)
     number_axis(ax.xaxis, "log" if log_x else "linear", whole=True)
@@ -150,9 +155,22 @@ def _draw_players(ax: Axes, bins: _Bins, trace: Trace, players: list[int]) -> li
             rasterized=True,
         )
     if few:
-        return [Patch(color=_ARM_COLOURS[arm], label=f"arm {arm}") for arm in range(arms)]
-    style.colour_bar(ax, mesh, "arm", range(0, arms, math.ceil(arms / 5)), "{x:,.0f}")
+        return [
+            Patch(color=_ARM_COLOURS[arm], label=f"arm {_name(trace.bandit, players, arm)}")
+            for arm in range(arms)
+        ]
+    ticks = range(0, arms, math.ceil(arms / 5))
+    bar = style.colour_bar(ax, mesh, "arm", ticks, "{x:,.0f}")
+    if trace.bandit.arm_names:
+        strings, options = text.as_typed(*(_name(trace.bandit, players, arm) for arm in ticks))
+        bar.set_ticks(ticks, labels=strings, **options)
     return []
+
+
+def _name(bandit: Bandit, players: list[int], arm: int) -> str:
+    """One colour stands for the arm with this number of every player, whatever each calls it."""
+    names = dict.fromkeys(bandit.arm_name(x, arm) for x in players if arm < bandit.arms[x])
+    return " / ".join([*names][:_MOST_NAMES]) + " / …" * (len(names) > _MOST_NAMES)
 
 
 def _on_best_arms(actions: Counts, best_arms: Any) -> tuple[Counts, Counts]:

@@ -1,5 +1,6 @@
 """What the models' texts and pictures share."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 BLUE, RED = "#0072B2", "#D55E00"
+# Arms have names from users' logs, in which a dollar sign starts no formula.
+AS_TYPED = {"parse_math": False, "usetex": False}
 
 # Each player's last arm, or None before the first round.
 Arms = Sequence[int] | None
@@ -26,6 +29,12 @@ def as_pixels(axes: Any) -> NDArray[np.uint8]:
     canvas: Any = FigureCanvasAgg(axes.figure)
     canvas.draw()
     return np.array(canvas.buffer_rgba())[..., :3].copy()
+
+
+def label_ticks(axis: Any, labels: Sequence[str], room: int) -> None:
+    """Write the labels as they were typed, in lines of at most `room` characters."""
+    lines = ["\n".join(textwrap.wrap(label, room)) for label in labels]
+    axis.set_ticks(range(len(labels)), lines, fontsize=8, **AS_TYPED)
 
 
 def listed(numbers: Any) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .canvas import BLUE, RED, Arms, as_pixels, as_table, listed, new_axes
+from .canvas import BLUE, RED, Arms, as_pixels, as_table, label_ticks, listed, new_axes
 
 _CHANNELS = 16
 
@@ -14,7 +14,8 @@ def as_text(bandit: Any, played: Arms, title: str) -> str:
     rows = [["channel", "mean", "best", "players", ""]]
     for channel, mean, is_best, players in (shown := _channels(bandit, played)):
         mark = "collision" * (len(players) > 1)
-        rows.append([str(channel), f"{mean:.3g}", "*" * is_best, listed(players), mark])
+        name = bandit.arm_name(0, channel)
+        rows.append([name, f"{mean:.3g}", "*" * is_best, listed(players), mark])
     return as_table(title, rows, bandit.arms[0] - len(shown), "channels")
 
 
@@ -38,9 +39,9 @@ def as_picture(bandit: Any, played: Arms, title: str) -> Any:
             weight="bold",
         )
     labels = [
-        f"{channel}{'*' * is_best}" for channel, is_best in zip(channels, are_best, strict=True)
+        bandit.arm_name(0, x) + "*" * best for x, best in zip(channels, are_best, strict=True)
     ]
-    axes.set_xticks(range(len(channels)), labels, fontsize=8)
+    label_ticks(axes.xaxis, labels, 80 // len(labels) + 1)
     whose = "mean" if bandit.means.ndim == 1 else "mean for its players (if free, for all)"
     axes.set(xlabel="channel", ylabel=whose, ylim=(0, 1.3 * (bandit.means.max() or 1)))
     for colour, label in (("0.8", "free"), (BLUE, "one player"), (RED, "collision")):

@@ -5,18 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from .canvas import BLUE, RED, Arms, as_pixels, as_table, listed, new_axes
+from .canvas import AS_TYPED, BLUE, RED, Arms, as_pixels, as_table, listed, new_axes
 
 _LINES, _NODES = 12, 40
 
 
 def as_text(bandit: Any, played: Arms, title: str) -> str:
+    def named(arms: Any, group: tuple[int, ...]) -> str:
+        return listed(bandit.arm_name(player, arms[player]) for player in group)
+
     best = bandit.best_arm
     now, ideal = bandit.local_means(played or best), bandit.local_means(best)
     rows = [["group", "players", "arms", "mean", "best arms", "their mean"]]
     for number, group in enumerate(bandit.groups[:_LINES]):
-        own = [listed(played[x] for x in group), f"{now[number]:.3g}"] if played else ["-", "-"]
-        at_best = listed(best[x] for x in group), f"{ideal[number]:.3g}"
+        own = [named(played, group), f"{now[number]:.3g}"] if played else ["-", "-"]
+        at_best = named(best, group), f"{ideal[number]:.3g}"
         rows.append([str(number), listed(group), *own, *at_best])
     return as_table(title, rows, len(bandit.groups) - _LINES, "groups")
 
@@ -40,8 +43,10 @@ def as_picture(bandit: Any, played: Arms, title: str) -> Any:
     for player, place in enumerate(places):
         colour = "0.45" if not played else BLUE if best[player, played[player]] else RED
         box = {"boxstyle": "round,pad=0.35", "fc": colour, "ec": "none"}
-        text = f"{player}: {played[player]}" if played else str(player)
-        axes.text(*place, text, color="white", ha="center", va="center", size=size, bbox=box)
+        text = f"{player}: {bandit.arm_name(player, played[player])}" if played else str(player)
+        axes.text(
+            *place, text, color="white", ha="center", va="center", size=size, bbox=box, **AS_TYPED
+        )
     axes.plot(*places.T, alpha=0)
     for colour, label in ((BLUE, "part of a best joint arm"), (RED, "another arm")):
         axes.plot([], [], "s", color=colour, label=label)

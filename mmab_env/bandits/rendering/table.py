@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.checks import Floats
-from .canvas import as_pixels, new_axes
+from .canvas import as_pixels, label_ticks, new_axes
 
 _WINDOW = 8
 _LEGEND = "[ ] played last    * best"
@@ -50,8 +50,8 @@ def _table(bandit: Any, played: int | None, title: str, players: list[str]) -> _
         title + part,
         ", ".join(players[:split]),
         ", ".join(players[split:]),
-        [_label(r, arms[:split]) for r in rows],
-        [_label(c, arms[split:]) for c in columns],
+        [_label(bandit, r, range(split)) for r in rows],
+        [_label(bandit, c, range(split, len(arms))) for c in columns],
         means[np.ix_(rows, columns)],
         [[cell(r, c) for c in columns] for r in rows],
         None if played is None else (row - rows.start, column - columns.start),
@@ -63,8 +63,9 @@ def _window(centre: int, length: int) -> range:
     return range(start, min(start + _WINDOW, length))
 
 
-def _label(number: int, arms: tuple[int, ...]) -> str:
-    return ",".join(map(str, np.unravel_index(number, arms)))
+def _label(bandit: Any, number: int, players: range) -> str:
+    arms = np.unravel_index(number, [bandit.arms[player] for player in players])
+    return ",".join(map(bandit.arm_name, players, arms, strict=True))
 
 
 def _text(table: _Table) -> str:
@@ -88,7 +89,7 @@ def _picture(table: _Table, reward_range: tuple[float, float]) -> NDArray[np.uin
     if table.played is not None:
         corner = (table.played[1] - 0.5, table.played[0] - 0.5)
         axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec="#E69F00", lw=5, clip_on=False))
-    axes.set_xticks(range(len(table.column_labels)), table.column_labels, fontsize=8)
-    axes.set_yticks(range(len(table.row_labels)), table.row_labels, fontsize=8)
+    label_ticks(axes.xaxis, table.column_labels, 80 // len(table.column_labels) + 1)
+    label_ticks(axes.yaxis, table.row_labels, 9)
     axes.set(xlabel=table.top, ylabel=table.side)
     return as_pixels(axes)
