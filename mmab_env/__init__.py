@@ -4,6 +4,7 @@ Make a bandit, such as `Bernoulli`. Play it with a team from `mmab_agents` in `s
 many teams with `run_study`, or train on it in `parallel_env`, `vector_env` or `jax_env`.
 """
 
+import importlib
 import sys
 from typing import TYPE_CHECKING
 
@@ -49,7 +50,7 @@ if TYPE_CHECKING:
     from .simulation import Result, Trace, replay, simulate
 else:
     # Loaded on first use, to keep the import quick.
-    __getattr__, _, _ = lazy_loader.attach(
+    _load, _, _ = lazy_loader.attach(
         __name__,
         ["plots", "testing", "theory"],
         {
@@ -62,6 +63,12 @@ else:
             "simulation": ["Result", "Trace", "replay", "simulate"],
         },
     )
+
+    def __getattr__(name):
+        if name in __all__:
+            return _load(name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}{_advice(name)}")
+
 
 _register_ids()
 
@@ -106,6 +113,20 @@ __all__ = [
     "theory",
     "vector_env",
 ]
+
+
+def _advice(name: str) -> str:
+    """Say where a name is, if it is a problem's or a learner's."""
+    if name in problems.__all__:
+        return f". It is a problem: use mmab_env.problems.{name}"
+    # Python asks for each submodule before importing it, which must not load the learners.
+    if name[:1].isupper() or name == "recommended":
+        for learner in getattr(importlib.import_module("mmab_agents"), "__all__", ()):
+            if learner.casefold() == name.casefold():
+                return (
+                    f". The learners have a module of their own: from mmab_agents import {learner}"
+                )
+    return ""
 
 
 def __dir__() -> list[str]:

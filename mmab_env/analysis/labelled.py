@@ -11,11 +11,17 @@ def labelled(results: Labelled) -> dict[str, Result]:
     """Return the results by their labels. A result that comes alone has an empty one."""
     if isinstance(results, Result):
         return {"": results}
-    if not isinstance(results, Mapping) or not all(isinstance(x, Result) for x in results.values()):
+    if not isinstance(results, Mapping):
         raise TypeError(
             "expected a Result or a mapping from labels to Results, such as "
             f"results.by_learner(), not a {type(results).__name__}"
         )
+    for label, result in results.items():
+        if not isinstance(result, Result):
+            raise TypeError(
+                f"expected a mapping from labels to Results, as mm.simulate returns them, but "
+                f"{label!r} has a value of type {type(result).__name__}"
+            )
     if not results:
         raise ValueError("there are no results to show")
     return {str(label): result for label, result in results.items()}

@@ -56,6 +56,11 @@ def positive(name: str, value: Any, most: float = math.inf) -> float:
 
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     """Return the choice that `value` spells, in any letter case."""
+    if isinstance(value, list | tuple | set | dict):
+        raise ValueError(
+            f"give one {name}, not a {type(value).__name__} of them: {value!r:.80}. "
+            f"Choose from: {', '.join(choices)}"
+        )
     by_spelling = {choice.casefold(): choice for choice in choices}
     spelling = str(value).casefold()
     if spelling in by_spelling:

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import mmab_env as mm
@@ -42,3 +43,47 @@ def test_a_learner_that_skips_its_base_class_is_told_so(base, decorate):
 
     with pytest.raises(TypeError, match=r"Hasty.__init__ must call super\(\).__init__"):
         mm.simulate("figure1", decorate(Hasty), horizon=1)
+
+
+@pytest.mark.parametrize("problem", ["figure1", "nine_channels", "random_bernoulli"])
+@pytest.mark.parametrize("several", [list, tuple, set])
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda problem, setting: mm.simulate(problem, MUCB, setting, horizon=1),
+        lambda problem, setting: mm.replay(problem, MUCB, setting, horizon=1),
+        lambda problem, setting: mm.parallel_env(problem, setting=setting),
+        lambda problem, setting: mm.vector_env(problem, setting=setting),
+    ],
+)
+def test_several_settings_are_refused_by_name(use, several, problem):
+    with pytest.raises(ValueError, match=f"give one setting, not a {several.__name__}"):
+        use(problem, several(["symmetric", "action_asymmetry"]))
+
+
+@pytest.mark.parametrize("problem", ["figure1", "nine_channels"])
+def test_several_horizons_are_refused_by_name(problem):
+    with pytest.raises(ValueError, match="horizon must be a whole number"):
+        mm.as_problem(problem).rules("symmetric", [10, 100])
+
+
+@pytest.mark.parametrize("plot", ["regret", "distribution", "pulls"])
+def test_a_plot_names_the_entry_that_is_no_result(plot):
+    with pytest.raises(TypeError, match="'x' has a value of type ndarray"):
+        getattr(mm.plots, plot)({"x": np.zeros(3)})
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [
+        ("MUCB", "from mmab_agents import MUCB"),
+        ("KLucb", "from mmab_agents import KLUCB"),
+        ("IndexAgent", "from mmab_agents import IndexAgent"),
+        ("recommended", "from mmab_agents import recommended"),
+        ("climbing", "use mmab_env.problems.climbing"),
+        ("Nothing", "has no attribute 'Nothing'"),
+    ],
+)
+def test_a_name_from_another_module_is_pointed_to(name, ending):
+    with pytest.raises(AttributeError, match=f"{ending}$"):
+        getattr(mm, name)
