@@ -27,13 +27,13 @@ def sheets() -> list[Sheet]:
         "own means, 2 on 4": (random_channels(2, 4, "reward", shared=False), 10_000, 100),
         "own means, 4 on 6": (random_channels(4, 6, "reward", shared=False), 100_000, 30),
     }
-    randomised = {"Selfish, randomised": learner("Selfish", randomised=True)}
+    selfish = named("Selfish") | {"Selfish, randomised": learner("Selfish", randomised=True)}
     return [
         _sheet("nine", nine, named("MCTopM Selfish SICMMAB")),
         _sheet("sensing", _shared("sensing"), named("MCTopM Selfish")),
-        _sheet("reward", _shared("reward"), named("Selfish") | randomised),
+        _sheet("reward", _shared("reward"), selfish),
         _sheet("own-means", _own_means("collision"), named("BEACON Selfish")),
-        _sheet("own-means-reward", _own_means("reward"), named("Selfish")),
+        _sheet("own-means-reward", _own_means("reward"), selfish),
         _sheet("total", total, named("SharpIMED"), "action_asymmetry"),
     ]
 

@@ -27,12 +27,12 @@ def shared_means(played):
 def own_means(played):
     rows = []
     for title in played["collision-default-own-means"]:
-        ours, beacon, ours_blind, selfish = _with_own_means(played, title).values()
+        ours, beacon, ours_blind, *selfish = _with_own_means(played, title).values()
         cells = [
             mean(ours),
             rival(beacon, ours),
             mean(ours_blind),
-            rival(selfish, ours, ours_blind),
+            *(rival(x, ours, ours_blind) for x in selfish),
         ]
         rows.append([*_size(title, ours), *cells])
     return markdown([*_SIZE, *_with_own_means(played, "4 on 6")], rows)
@@ -60,6 +60,7 @@ def _with_own_means(played, title):
         "`BEACON`, collision bit": told["BEACON"],
         "`recommended`, reward only": blind["recommended"],
         "`Selfish`": blind["Selfish"],
+        "`Selfish`, randomised": blind["Selfish, randomised"],
     }
 
 
