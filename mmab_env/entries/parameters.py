@@ -1,6 +1,7 @@
 """The parameters that a function takes, and checking the names that an entry gives."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
@@ -31,7 +32,8 @@ class Parameters(NamedTuple):
 
 def parameters_of(function: Callable[..., Any], skip: int = 0) -> Parameters:
     """Return the parameters that can be named, after `skip` positional ones."""
-    signature = inspect.signature(function)
+    # As text, since an annotation may name what was imported only for type checkers.
+    signature = inspect.signature(function, annotation_format=Format.STRING)
     taken = signature.bind_partial(*[None] * skip).arguments
     found = [x for x in signature.parameters.values() if x.name not in taken]
     named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)

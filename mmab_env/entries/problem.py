@@ -2,19 +2,17 @@
 
 import contextlib
 import functools
-import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .. import problems
 from ..bandits import Bandit, Problem
-from ..bandits.empirical import Log
 from ..bandits.source import draw_instance
+from .annotations import Role, roles_of
 from .catalogue import built_in_problems
 from .files import Files
 from .forms import sorted_keys
@@ -28,7 +26,6 @@ Find = Callable[[str], Any]
 
 # A study's `label` and `bounds` are let through, so that its entries can be copied as they stand.
 _KEYS = ("name", "label", "parameters", "sweep", "bounds")
-_TABLES = (ArrayLike, ArrayLike | None, "ArrayLike", "ArrayLike | None")
 
 
 def as_problem(given: ProblemLike) -> Problem:
@@ -62,18 +59,18 @@ class Recipe(NamedTuple):
         """Call the target. Its annotations say which arguments are tables, logs or bandits."""
         if isinstance(self.target, Bandit):
             return self.target
-        declared = inspect.signature(self.target).parameters
+        roles = roles_of(self.target)
         arguments: dict[str, Any] = {}
         nested: dict[str, Any] = {}
         for name, value in given.items():
-            kind = declared[name].annotation if name in declared else None
-            if kind in (Bandit, "Bandit"):
+            role = roles.get(name)
+            if role is Role.BANDIT:
                 with _inside(name):
                     nested[name] = _built(value, files, self.find)
-            elif _lists_groups(kind):
+            elif role is Role.GROUPS:
                 nested[name] = list(_groups(name, value, files, self.find))
             else:
-                arguments[name] = _with_files(kind, value, files)
+                arguments[name] = _with_files(role, value, files)
         if _is_fresh(list(nested.values())):
             return functools.partial(_instance, self.target, self.takes_rng, arguments, nested)
         if self.takes_rng:
@@ -131,19 +128,14 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _with_files(kind: Any, value: Any, files: Files) -> Any:
+def _with_files(role: Role | None, value: Any, files: Files) -> Any:
     """Any file but a table or a log is the problem's own to open."""
     is_name = isinstance(value, str | os.PathLike)
-    if kind in _TABLES and (is_name or isinstance(value, Mapping)):
+    if role is Role.TABLE and (is_name or isinstance(value, Mapping)):
         return files.table(value)
-    if is_name and kind == Log:
+    if is_name and role is Role.LOG:
         return files.path(value)
     return files.table(value) if is_name and str(value).lower().endswith(".npy") else value
-
-
-def _lists_groups(kind: Any) -> bool:
-    """Return whether an annotation is that of a list of pairs (players, bandit)."""
-    return any(get_args(item)[1:] == (Bandit,) for item in get_args(kind))
 
 
 def _groups(name: str, groups: Any, files: Files, find: Find) -> Iterator[tuple[Any, Problem]]:
