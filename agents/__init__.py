@@ -1,5 +1,6 @@
 """Decentralised learners. Each object is one player, who sees only its own observations."""
 
+from . import tools as tools
 from .collision.beacon.player import BEACON
 from .collision.matchmaker import Matchmaker
 from .collision.musical_chairs import MusicalChairs

@@ -92,7 +92,9 @@ def importable_entries():
     return [x for x in reference_entries() if not re.search(r"\.(jax|integrations)\.", x[0])]
 
 
-@pytest.mark.parametrize("module", ["mmab_env", "mmab_agents", *(f"mmab_env.{x}" for x in MODULES)])
+@pytest.mark.parametrize(
+    "module", ["mmab_env", "mmab_agents", "mmab_agents.tools", *(f"mmab_env.{x}" for x in MODULES)]
+)
 def test_the_reference_has_every_public_name(module):
     entries = importable_entries()
     listed = [found_in(owner, name) for owner, name, _ in entries]

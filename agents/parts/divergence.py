@@ -2,6 +2,8 @@
 
 Rewards that stay in their declared range use the Bernoulli divergence, which is valid for any
 law on [0, 1]. Others use the Gaussian one, with the declared noise scale.
+
+The functions trust their arguments. `mmab_agents.tools` checks those of users first.
 """
 
 import math
@@ -59,6 +61,16 @@ def bernoulli_lower(p: float, budget: float) -> float:
     return 1 - bernoulli_upper(1 - p, budget)
 
 
+def gaussian_kl(mean: float, other: float, variance: float) -> float:
+    """Return the divergence between two normal distributions with one variance."""
+    return (mean - other) ** 2 / (2 * variance)
+
+
+def gaussian_upper(mean: float, budget: float, variance: float) -> float:
+    """Return the greatest mean whose Gaussian divergence from `mean` is within the budget."""
+    return mean + math.sqrt(2 * variance * budget)
+
+
 def rescaled_variance(rules: Rules) -> float:
     """Return the square of the declared noise scale, once rewards are rescaled to [0, 1]."""
     low, high = rules.reward_range
@@ -81,13 +93,13 @@ class Divergence:
 
     def kl(self, mean: float, other: float) -> float:
         if self.gaussian:
-            return (mean - other) ** 2 / (2 * self.variance)
+            return gaussian_kl(mean, other, self.variance)
         return bernoulli_kl(_clipped(mean), _clipped(other))
 
     def upper(self, mean: float, budget: float) -> float:
         """Return the greatest mean whose divergence from `mean` is within the budget."""
         if self.gaussian:
-            return mean + math.sqrt(2 * self.variance * budget)
+            return gaussian_upper(mean, budget, self.variance)
         return bernoulli_upper(_clipped(mean), budget)
 
     def lower(self, mean: float, budget: float) -> float:

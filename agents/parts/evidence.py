@@ -5,7 +5,7 @@ import math
 
 from mmab_env import Rules, jit
 
-from .divergence import Divergence, rescaled_variance
+from .divergence import Divergence, gaussian_kl, rescaled_variance
 
 # Rewards are called quiet if their noise scale is below this share of their range.
 _QUIET = 1 / 100
@@ -38,7 +38,7 @@ class Evidence(Divergence):
 
         Each gives a Chernoff bound. The first is far stronger where there is little noise.
         """
-        sub_gaussian = (mean - other) ** 2 / (2 * variance)
+        sub_gaussian = gaussian_kl(mean, other, variance)
         return sub_gaussian if self.gaussian else max(sub_gaussian, self.kl(mean, other))
 
 
