@@ -1,6 +1,7 @@
 """The base of all index rules, and the short way to a compiled learner of one's own."""
 
 import inspect
+from annotationlib import Format
 from typing import Any, ClassVar
 
 from mmab_env import JointAgent, Rules, jit
@@ -10,7 +11,7 @@ from mmab_env.core.many import Many
 
 from .parts.arm import Arm
 from .parts.settings import COMMON_REWARD
-from .search import CheckedBench, RandomTies, Scan, search_for
+from .search import CheckedCeilings, RandomTies, Scan, search_for
 
 
 @jit(checks=False)
@@ -47,7 +48,7 @@ class IndexAgent(JointAgent):
             raise TypeError(f"{name} takes {list(self.parameters)}, not {sorted(unknown)}")
         self.joint_arms, self.horizon = float(self._choices), float(rules.horizon)
         self.statistics, self._first_sweep = Many(self._arm_class, self._choices), self._choices
-        self._search = search_for(self._search_class, self._choices, rules)
+        self._search = search_for(self._search_class, self._choices)
         for key, value in (self.parameters | parameters).items():
             if key in vars(self) or hasattr(IndexAgent, key):
                 raise TypeError(f"{name} cannot have a parameter {key}: IndexAgent uses that name")
@@ -72,11 +73,6 @@ class IndexAgent(JointAgent):
         self.statistics[joint_arm].record(reward)
         self._search.changed(self, joint_arm)
 
-    def _replace_search(self, usual: type[Any], other: type[Any]) -> None:
-        """Use another search than the class's, unless a subclass has fallen back to a scan."""
-        if self._search_class is usual:
-            self._search = search_for(other, self._choices, self.rules)
-
     def _level(self, t: int) -> float:
         """Return what `index` is given beside the arm."""
         return float(t)
@@ -93,12 +89,12 @@ class IndexAgent(JointAgent):
         if isinstance(own.get("index"), staticmethod):
             # Its first argument is the agent, whatever it is called.
             cls.index = own["index"].__func__  # type: ignore[method-assign]
-        takes = len(inspect.signature(cls.index).parameters)
+        takes = len(inspect.signature(cls.index, annotation_format=Format.STRING).parameters)
         cls._defines_index = cls.index is not IndexAgent.index and takes == 3
         # A quick search rests on promises about the methods, and those do not bind new ones.
         parent = next(base for base in cls.__bases__ if issubclass(base, IndexAgent))
         if "rises" in own:
-            cls._search_class = CheckedBench if cls.rises else Scan
+            cls._search_class = CheckedCeilings if cls.rises else Scan
         elif "_search_class" not in own and overridden(cls, parent):
             cls._search_class = RandomTies if cls._search_class is RandomTies else Scan
             cls.rises = False

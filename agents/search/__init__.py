@@ -10,21 +10,15 @@ a rounding error short of the greatest.
 
 from typing import Any
 
-from mmab_env import Rules
-
-from .bench import Bench, CheckedBench
 from .ceilings import Ceilings, CheckedCeilings
-from .cohorts import Cohorts
 from .few_lines import FewLines
 from .lines import Lines, LinesWithRandomTies
 from .scan import RandomTies, Scan
 from .tournament import Scores
 
 __all__ = [
-    "Bench",
     "Ceilings",
-    "CheckedBench",
-    "Cohorts",
+    "CheckedCeilings",
     "Lines",
     "LinesWithRandomTies",
     "RandomTies",
@@ -33,15 +27,12 @@ __all__ = [
     "search_for",
 ]
 
-# The most arms for which `FewLines` and `Ceilings` are used.
-_FEW_LINES, _CROWD = 32, 2048
+# The most arms for which `FewLines` is used.
+_FEW_LINES = 32
 
 
-def search_for(search: type[Any], count: int, rules: Rules) -> Any:
+def search_for(search: type[Any], count: int) -> Any:
     """Return this search for `count` arms, or a simpler one where that is quicker."""
     if search is Lines and count <= _FEW_LINES:
         return FewLines(count)
-    # With two-valued rewards most arms have equal statistics, which `Ceilings` passes over at once.
-    if search in (Bench, CheckedBench, Cohorts) and (count <= _CROWD or rules.binary):
-        return CheckedCeilings(count) if search is CheckedBench else Ceilings(count)
     return search(count)

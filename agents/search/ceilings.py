@@ -96,9 +96,7 @@ class Ceilings:
         arm, top, other, other_top = left.arm, left.top, right.arm, right.top
         if other_top > top or (other_top == top and other < arm):
             arm, top, other, other_top = other, other_top, arm, top
-        # The empty leaves of a `Shortlist` are at minus infinity, and have no statistics.
-        tie = other_top == top > -math.inf
-        if tie and same_attributes(rule.statistics[arm], rule.statistics[other]):
+        if other_top == top and same_attributes(rule.statistics[arm], rule.statistics[other]):
             other_top = -math.inf
         node = self.nodes[number]
         node.arm, node.top, node.rest = arm, top, max(other_top, max(left.rest, right.rest))

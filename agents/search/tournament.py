@@ -79,11 +79,6 @@ class Scores(Tournament):
         self.place(arm, score, 0.0)
         self.replay(arm, 0.0)
 
-    def remove(self, arm: int) -> None:
-        self.place(arm, -math.inf, 0.0)
-        self.nodes[self.count + arm].arm = NOBODY
-        self.replay(arm, 0.0)
-
     def top(self) -> Node:
         """Return the greatest score as `height`, with its `arm`."""
         return self.nodes[1]

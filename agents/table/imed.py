@@ -6,7 +6,7 @@ from mmab_env import Rules, jit
 
 from ..parts.arm import Arm
 from ..parts.divergence import Divergence
-from ..search import Cohorts
+from ..search import Ceilings
 from .against_the_best import AgainstTheBest
 
 
@@ -22,7 +22,7 @@ class IMED(AgainstTheBest):
         divergence: "bernoulli", "gaussian" or "auto", as for `KLUCB`.
     """
 
-    _search_class = Cohorts
+    _search_class = Ceilings
 
     def __init__(
         self, rules: Rules, player: int, seed: int = 0, *, divergence: str = "auto"
@@ -33,6 +33,3 @@ class IMED(AgainstTheBest):
     def cost(self, arm: Arm, best_mean: float) -> float:
         kl = self.divergence.kl(arm.mean, best_mean) if arm.mean < best_mean else 0.0
         return arm.pulls * kl + log(arm.pulls)
-
-    def _kl(self, mean: float, other: float) -> float:
-        return self.divergence.kl(mean, other)

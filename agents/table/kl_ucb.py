@@ -8,7 +8,7 @@ from mmab_env.core.checks import positive
 from ..index_agent import IndexAgent
 from ..parts.arm import Arm
 from ..parts.divergence import Divergence
-from ..search import Bench, Ceilings, Cohorts
+from ..search import Ceilings
 
 
 def log_f(t: float) -> float:
@@ -30,22 +30,16 @@ class KLUCB(IndexAgent):
             first if the rewards are bounded, and otherwise the second.
     """
 
-    _search_class = Bench
+    _search_class = Ceilings
 
     def __init__(
         self, rules: Rules, player: int, seed: int = 0, *, divergence: str = "auto"
     ) -> None:
         super().__init__(rules, player, seed)
         self.divergence = Divergence.for_rules(rules, divergence)
-        if self.divergence.gaussian:
-            # Unlike the Bernoulli index, which rounds to 1, this one always rises with the mean.
-            self._replace_search(Bench, Cohorts)
 
     def index(self, arm: Arm, t: float) -> float:
         return self.divergence.upper(arm.mean, log_f(t) / arm.pulls)
-
-    def _kl(self, mean: float, other: float) -> float:
-        return self.divergence.kl(mean, other)
 
 
 @jit(checks=False)

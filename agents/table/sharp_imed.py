@@ -6,7 +6,7 @@ from mmab_env import Rules, jit
 
 from ..parts.evidence import Evidence, sharpened
 from ..parts.memory import RememberingArm
-from ..search import Ceilings, Cohorts
+from ..search import Ceilings
 from .against_the_best import AgainstTheBest
 
 
@@ -21,15 +21,12 @@ class SharpIMED(AgainstTheBest):
     proved regret bound.
     """
 
-    _arm_class, _search_class = RememberingArm, Cohorts
+    _arm_class, _search_class = RememberingArm, Ceilings
 
     def __init__(self, rules: Rules, player: int, seed: int = 0) -> None:
         super().__init__(rules, player, seed)
         self.evidence = Evidence(rules)
         self.rescale(*self.evidence.scale)
-        if rules.markovian:
-            # The cost then depends on more than an arm's pulls and mean.
-            self._replace_search(Cohorts, Ceilings)
 
     def cost(self, arm: RememberingArm, best_mean: float) -> float:
         if arm.mean >= best_mean:
@@ -40,6 +37,3 @@ class SharpIMED(AgainstTheBest):
     def learn(self, t: int, joint_arm: int, reward: float) -> None:
         self.statistics[joint_arm].remember(self.evidence, reward)
         super().learn(t, joint_arm, reward)
-
-    def _kl(self, mean: float, other: float) -> float:
-        return self.evidence.kl(mean, other)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import mmab_env as mm
-from mmab_agents import IMED, KLUCB, MUCB, Greedy, IndexAgent, SharpIMED, search
-from mmab_agents.search import Bench, Ceilings, CheckedBench, Cohorts, Scan
+from mmab_agents import IMED, KLUCB, MUCB, Greedy, IndexAgent, SharpIMED
+from mmab_agents.search import Ceilings, CheckedCeilings, Scan
 from mmab_agents.search.few_lines import FewLines
 
 # Whether the rules declare bounded rewards, and the rewards of arms with these means.
@@ -43,48 +43,40 @@ def play_against(oracle, agent, count, reward, rng, rounds):
         agent.learn(t, arm, float(reward(rng, means[arm])))
 
 
-@pytest.fixture
-def small_crowds(monkeypatch):
-    monkeypatch.setattr(search, "_CROWD", 1)
-
-
-@pytest.mark.usefixtures("small_crowds")
 @pytest.mark.parametrize("rewards", REWARDS)
 @pytest.mark.parametrize(
     ("learner", "markovian", "kind"),
     [
-        (KLUCB, False, Bench),
-        (Rising, False, CheckedBench),
-        (IMED, False, Cohorts),
-        (SharpIMED, False, Cohorts),
+        (KLUCB, False, Ceilings),
+        (Rising, False, CheckedCeilings),
+        (IMED, False, Ceilings),
+        (SharpIMED, False, Ceilings),
         (SharpIMED, True, Ceilings),
     ],
 )
-def test_a_search_for_crowds_agrees_with_the_scan(learner, markovian, kind, rewards):
+def test_the_search_by_ceilings_agrees_with_the_scan(learner, markovian, kind, rewards):
     bounded, reward = REWARDS[rewards]
     for count in (2, 19, 50):
         rules = mm.Rules((count,), "symmetric", 1, (0, 1), 0.1, bounded, markovian=markovian)
         agent, rng = learner(rules, 0), np.random.default_rng([count, *rewards.encode()])
-        assert type(agent._search) is (Cohorts if learner is KLUCB and not bounded else kind)
+        assert type(agent._search) is kind
         play_against(Scan(count).best, agent, count, reward, rng, 250)
 
 
-@pytest.mark.usefixtures("small_crowds")
-def test_a_broken_promise_is_noticed_among_a_crowd_too():
+@pytest.mark.parametrize("arms", [2, 3000])
+def test_a_broken_promise_is_noticed_in_the_first_search(arms):
     class Falling(IndexAgent):
         rises = True
 
         def index(self, arm, t):
             return arm.mean + 1 / t
 
+    bandit = mm.Gaussian(np.linspace(0.2, 0.5, arms), 0.1)
     with pytest.raises(ValueError, match="its index fell"):
-        mm.simulate(mm.Gaussian([0.2, 0.5], 0.1), Falling, horizon=10, compiled=False)
+        mm.simulate(bandit, Falling, horizon=arms + 1, compiled=False)
 
 
-@pytest.mark.usefixtures("small_crowds")
-def test_compiled_crowds_play_as_the_scan_does():
-    """The two kinds of reward share a machine, which holds `Cohorts`."""
-
+def test_compiled_ceilings_play_as_the_scan_does():
     class Scanning(IMED):
         def cost(self, arm, best_mean):
             return super().cost(arm, best_mean)
