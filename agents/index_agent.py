@@ -48,7 +48,7 @@ class IndexAgent(JointAgent):
             raise TypeError(f"{name} takes {list(self.parameters)}, not {sorted(unknown)}")
         self.joint_arms, self.horizon = float(self._choices), float(rules.horizon)
         self.statistics, self._first_sweep = Many(self._arm_class, self._choices), self._choices
-        self._search = search_for(self._search_class, self._choices)
+        self._search = search_for(self._search_class, self._choices, rules)
         for key, value in (self.parameters | parameters).items():
             if key in vars(self) or hasattr(IndexAgent, key):
                 raise TypeError(f"{name} cannot have a parameter {key}: IndexAgent uses that name")

@@ -51,9 +51,8 @@ class Ceilings:
 
     def best(self, rule: Any, t: int) -> int:
         now, leader = rule._level(t), self.leader
-        if self.margin == 0 or now > self.cap or self.waste > self.count:
-            self._move_cap(now)
-            self._renew_all(rule, now)
+        if self.margin == 0 or now > self.cap or self.waste > self._renewal_cost():
+            self._move_cap(rule, now)
         else:
             # The leader's ceiling is left stale for as long as it beats all the others'.
             stays = self.last_changed == leader
@@ -74,8 +73,24 @@ class Ceilings:
             raise ValueError("the rule's index is NaN")
         return ceiling
 
-    def _move_cap(self, now: float) -> None:
-        self.margin = adapted(self.margin, self.waste / self.count) or 1e-3 * abs(now) + 1e-6
+    def _cap_of(self, arm: int) -> float:
+        return self.cap
+
+    def _renewal_cost(self) -> int:
+        """Return what it costs to move the cap, in indices."""
+        return self.count
+
+    def _asked_in_vain(self, arm: int) -> None:
+        """Take note of an arm whose index was computed, and was not the greatest."""
+
+    def _move_cap(self, rule: Any, now: float) -> None:
+        self._adapt_cap(now)
+        self._renew_all(rule, now)
+
+    def _adapt_cap(self, now: float) -> None:
+        self.margin = (
+            adapted(self.margin, self.waste / self._renewal_cost()) or 1e-3 * abs(now) + 1e-6
+        )
         self.cap, self.waste = now + self.margin, 0
 
     def _highest_but(self, arm: int) -> float:
@@ -89,7 +104,7 @@ class Ceilings:
     def _renew(self, rule: Any, arm: int, now: float) -> None:
         leaf = self.nodes[self.count + arm]
         leaf.arm, leaf.rest = arm, -math.inf
-        leaf.top = self._ceiling(rule, rule.statistics[arm], now, self.cap)
+        leaf.top = self._ceiling(rule, rule.statistics[arm], now, self._cap_of(arm))
 
     def _merge(self, rule: Any, number: int) -> None:
         left, right = self.nodes[2 * number], self.nodes[2 * number + 1]
@@ -125,9 +140,11 @@ class Ceilings:
                     index = index_of(rule, rule.statistics[arm], now)
                     # An exact tie is not the margin's fault, and a renewal would not end it.
                     self.waste += last_asked >= 0 and top > index
-                    last_asked = arm
+                    last_asked = loser = arm
                     if index > best_index or (index == best_index and arm < best):
-                        best, best_index = arm, index
+                        loser, best, best_index = best, arm, index
+                    if loser != NOBODY:
+                        self._asked_in_vain(loser)
                 if node.rest >= best_index and number < self.count:
                     number *= 2
                     continue

@@ -6,7 +6,7 @@ from mmab_env import Rules, jit
 
 from ..parts.arm import Arm
 from ..parts.divergence import Divergence
-from ..search import Ceilings
+from ..search import TwoCaps
 from .against_the_best import AgainstTheBest
 
 
@@ -22,7 +22,7 @@ class IMED(AgainstTheBest):
         divergence: "bernoulli", "gaussian" or "auto", as for `KLUCB`.
     """
 
-    _search_class = Ceilings
+    _search_class = TwoCaps
 
     def __init__(
         self, rules: Rules, player: int, seed: int = 0, *, divergence: str = "auto"

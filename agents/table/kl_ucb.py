@@ -8,7 +8,7 @@ from mmab_env.core.checks import positive
 from ..index_agent import IndexAgent
 from ..parts.arm import Arm
 from ..parts.divergence import Divergence
-from ..search import Ceilings
+from ..search import Ceilings, TwoCaps
 
 
 def log_f(t: float) -> float:
@@ -30,7 +30,7 @@ class KLUCB(IndexAgent):
             first if the rewards are bounded, and otherwise the second.
     """
 
-    _search_class = Ceilings
+    _search_class = TwoCaps
 
     def __init__(
         self, rules: Rules, player: int, seed: int = 0, *, divergence: str = "auto"

@@ -6,7 +6,7 @@ from mmab_env import Rules, jit
 
 from ..parts.evidence import Evidence, sharpened
 from ..parts.memory import RememberingArm
-from ..search import Ceilings
+from ..search import TwoCaps
 from .against_the_best import AgainstTheBest
 
 
@@ -21,7 +21,7 @@ class SharpIMED(AgainstTheBest):
     proved regret bound.
     """
 
-    _arm_class, _search_class = RememberingArm, Ceilings
+    _arm_class, _search_class = RememberingArm, TwoCaps
 
     def __init__(self, rules: Rules, player: int, seed: int = 0) -> None:
         super().__init__(rules, player, seed)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import mmab_env as mm
-from mmab_agents import IMED, KLUCB, MUCB, Greedy, IndexAgent, SharpIMED
-from mmab_agents.search import Ceilings, CheckedCeilings, Scan
+from mmab_agents import IMED, KLUCB, MUCB, Greedy, IndexAgent, SharpIMED, search
+from mmab_agents.search import CheckedCeilings, Scan, TwoCaps
 from mmab_agents.search.few_lines import FewLines
 
 # Whether the rules declare bounded rewards, and the rewards of arms with these means.
@@ -43,20 +43,26 @@ def play_against(oracle, agent, count, reward, rng, rounds):
         agent.learn(t, arm, float(reward(rng, means[arm])))
 
 
+@pytest.fixture
+def small_crowds(monkeypatch):
+    monkeypatch.setattr(search, "_CROWD", 1)
+
+
+@pytest.mark.usefixtures("small_crowds")
 @pytest.mark.parametrize("rewards", REWARDS)
 @pytest.mark.parametrize(
     ("learner", "markovian", "kind"),
     [
-        (KLUCB, False, Ceilings),
+        (KLUCB, False, TwoCaps),
         (Rising, False, CheckedCeilings),
-        (IMED, False, Ceilings),
-        (SharpIMED, False, Ceilings),
-        (SharpIMED, True, Ceilings),
+        (IMED, False, TwoCaps),
+        (SharpIMED, False, TwoCaps),
+        (SharpIMED, True, TwoCaps),
     ],
 )
-def test_the_search_by_ceilings_agrees_with_the_scan(learner, markovian, kind, rewards):
+def test_a_search_for_crowds_agrees_with_the_scan(learner, markovian, kind, rewards):
     bounded, reward = REWARDS[rewards]
-    for count in (2, 19, 50):
+    for count in (2, 19, 50, 150):
         rules = mm.Rules((count,), "symmetric", 1, (0, 1), 0.1, bounded, markovian=markovian)
         agent, rng = learner(rules, 0), np.random.default_rng([count, *rewards.encode()])
         assert type(agent._search) is kind
@@ -76,7 +82,10 @@ def test_a_broken_promise_is_noticed_in_the_first_search(arms):
         mm.simulate(bandit, Falling, horizon=arms + 1, compiled=False)
 
 
-def test_compiled_ceilings_play_as_the_scan_does():
+@pytest.mark.usefixtures("small_crowds")
+def test_compiled_crowds_play_as_the_scan_does():
+    """The two kinds of reward share a machine, which holds `TwoCaps`."""
+
     class Scanning(IMED):
         def cost(self, arm, best_mean):
             return super().cost(arm, best_mean)
