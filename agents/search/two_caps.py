@@ -15,9 +15,9 @@ from mmab_env import jit
 from .ceilings import Ceilings, adapted
 
 # Renewing one ceiling and its path to the root takes about as long as so many wasted indices.
-_PATH = 5
+_PATH = 3
 # The sum of the costs is least when the contenders take about so many renewals of all arms.
-_SHARE = 3
+_SHARE = 2
 
 
 @jit(checks=False)
@@ -58,8 +58,16 @@ class TwoCaps(Ceilings):
 
     def _renew_contenders(self, rule: Any, now: float) -> None:
         while self.renewed < self.listed:
-            self._renew_one(rule, self.contenders[self.renewed], now)
+            arm = self.contenders[self.renewed]
+            self._renew(rule, arm, now)
             self.renewed += 1
+            number = (self.count + arm) >> 1
+            while number:
+                node = self.nodes[number]
+                before = node.arm, node.top, node.rest
+                self._merge(rule, number)
+                # Above a node that stays as it was, all do.
+                number = 0 if before == (node.arm, node.top, node.rest) else number >> 1
 
     def _move_cap(self, rule: Any, now: float) -> None:
         self.work += self.waste + self._renewal_cost()
@@ -72,8 +80,7 @@ class TwoCaps(Ceilings):
             self.contends[:] = False
             self._renew_all(rule, now)
         else:
-            # The arms that changed last have stale ceilings, and may not be contenders yet.
-            self._asked_in_vain(self.leader)
-            self._asked_in_vain(self.last_changed)
+            self._renew_one(rule, self.leader, now)
+            self._renew_one(rule, self.last_changed, now)
         self.cap, self.margin = min(self.cap, self.far_cap), min(self.margin, self.far_margin)
         self._renew_contenders(rule, now)
