@@ -80,6 +80,7 @@ class TwoCaps(Ceilings):
             self.contends[:] = False
             self._renew_all(rule, now)
         else:
+            # Their statistics may have changed, and they need not be contenders.
             self._renew_one(rule, self.leader, now)
             self._renew_one(rule, self.last_changed, now)
         self.cap, self.margin = min(self.cap, self.far_cap), min(self.margin, self.far_margin)

@@ -19,7 +19,7 @@ def labelled(results: Labelled) -> dict[str, Result]:
     for label, result in results.items():
         if not isinstance(result, Result):
             raise TypeError(
-                f"expected a mapping from labels to Results, as mm.simulate returns them, but "
+                "expected a mapping from labels to Results, such as results.by_learner(), but "
                 f"{label!r} has a value of type {type(result).__name__}"
             )
     if not results:

@@ -8,6 +8,8 @@ import numpy as np
 from .canvas import BLUE, RED, Arms, as_pixels, as_table, label_ticks, listed, new_axes
 
 _CHANNELS = 16
+# So many fit along the axis.
+_CHARACTERS = 72
 
 
 def as_text(bandit: Any, played: Arms, title: str) -> str:
@@ -22,9 +24,18 @@ def as_text(bandit: Any, played: Arms, title: str) -> str:
 def as_picture(bandit: Any, played: Arms, title: str) -> Any:
     channels, means, are_best, crowds = zip(*_channels(bandit, played), strict=True)
     part = f" ({len(channels)} of {bandit.arms[0]:,} channels)" * (len(channels) < bandit.arms[0])
+    labels = [
+        bandit.arm_name(0, x) + "*" * best for x, best in zip(channels, are_best, strict=True)
+    ]
+    # Names that do not fit side by side stand upright, and take room from the bars.
+    upright = max(map(len, labels)) > _CHARACTERS // len(labels)
+    bottom = 0.34 if upright else 0.19
     axes = new_axes(
-        f"{title}{part}\nplayers above their channels    * best", (0.11, 0.19, 0.86, 0.68)
+        f"{title}{part}\nplayers above their channels    * best",
+        (0.11, bottom, 0.86, 0.87 - bottom),
     )
+    label_ticks(axes.xaxis, labels, 14 if upright else _CHARACTERS)
+    axes.tick_params("x", labelrotation=90 * upright)
     colours = [("0.8", BLUE, RED)[min(len(crowd), 2)] for crowd in crowds]
     axes.bar(range(len(channels)), means, color=colours)
     for place, (mean, crowd, colour) in enumerate(zip(means, crowds, colours, strict=True)):
@@ -38,15 +49,12 @@ def as_picture(bandit: Any, played: Arms, title: str) -> Any:
             color=colour,
             weight="bold",
         )
-    labels = [
-        bandit.arm_name(0, x) + "*" * best for x, best in zip(channels, are_best, strict=True)
-    ]
-    label_ticks(axes.xaxis, labels, 80 // len(labels) + 1)
     whose = "mean" if bandit.means.ndim == 1 else "mean for its players (if free, for all)"
     axes.set(xlabel="channel", ylabel=whose, ylim=(0, 1.3 * (bandit.means.max() or 1)))
     for colour, label in (("0.8", "free"), (BLUE, "one player"), (RED, "collision")):
         axes.plot([], [], "s", color=colour, label=label)
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3, frameon=False)
+    below = (0.5, -0.47 if upright else -0.14)
+    axes.legend(loc="upper center", bbox_to_anchor=below, ncols=3, frameon=False)
     return as_pixels(axes)
 
 

@@ -90,6 +90,6 @@ def _picture(table: _Table, reward_range: tuple[float, float]) -> NDArray[np.uin
         corner = (table.played[1] - 0.5, table.played[0] - 0.5)
         axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec="#E69F00", lw=5, clip_on=False))
     label_ticks(axes.xaxis, table.column_labels, 80 // len(table.column_labels) + 1)
-    label_ticks(axes.yaxis, table.row_labels, 9)
+    label_ticks(axes.yaxis, table.row_labels, 11)
     axes.set(xlabel=table.top, ylabel=table.side)
     return as_pixels(axes)
