@@ -55,7 +55,7 @@ def outline(code: CodeType) -> Outline:
             if _is_label(steps[place : place + 2]):
                 continue
             is_constant = step.opcode in dis.hasconst
-            shape.append((step.opname, _spelt(step.argval) if is_constant else step.arg))
+            shape.append((step.opname, spelt(step.argval) if is_constant else step.arg))
             if is_constant:
                 constants = step.argval if type(step.argval) is tuple else [step.argval]
                 texts += [text for text in constants if type(text) is str]
@@ -85,9 +85,10 @@ def _is_label(steps: list[dis.Instruction]) -> bool:
     return last.opname == "STORE_NAME" and last.argval in ("__doc__", "__firstlineno__")
 
 
-def _spelt(constant: Any) -> Any:
+def spelt(constant: Any) -> str:
+    """Return the `repr`, less what differs from one process to the next."""
     if isinstance(constant, CodeType):
         return constant.co_name
     if isinstance(constant, frozenset):
-        return sorted(map(repr, constant))
+        return f"frozenset({sorted(map(spelt, constant))})"
     return repr(constant)

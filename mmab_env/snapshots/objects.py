@@ -13,6 +13,8 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from .global_generators import global_name
 
 Recipe = tuple[Any, ...]
@@ -41,13 +43,30 @@ def recipe_of(value: Any) -> Recipe | None:
         return pkgutil.resolve_name, (name,)
     if isinstance(value, functools.cached_property):
         return kind, (value.func,), {"attrname": value.attrname}
-    if kind.__module__ == "torch" and kind.__name__ == "Tensor":
-        return _tensor_recipe(value)
+    if kind.__module__.startswith("pydantic.") and kind.__name__ == "Decorator":
+        # The first field names the model by its address, for messages.
+        return kind, ("", *(getattr(value, x.name) for x in dataclasses.fields(value)[1:]))
+    if kind.__module__.partition(".")[0] == "torch":
+        return _torch_recipe(value)
     if kind.__module__.startswith("numba.") and hasattr(value, "py_func"):
-        signatures = None if value._can_compile else value.nopython_signatures
+        fixed = () if value._can_compile else value.nopython_signatures
+        signatures = [f"{one.return_type!r}(*{one.args!r})" for one in fixed] or None
         options = dict(value.targetoptions, locals=value.locals)
-        return _numba_function, (value.py_func, signatures and [*map(str, signatures)], options)
+        return _numba_function, (value.py_func, signatures, options)
     return None
+
+
+def with_plain_state(kind: type, recipe: Recipe) -> Recipe:
+    """Pickle would ask the empty copy for `__setstate__`, which few `__getattr__` survive."""
+    if hasattr(kind, "__getattr__") and not hasattr(kind, "__setstate__"):
+        padded: Recipe = (*recipe, None, None, None)[:5]
+        if type(padded[2]) is dict and len(recipe) < 6:
+            return *padded, _set_state
+    return recipe
+
+
+def _set_state(value: Any, state: dict[str, Any]) -> None:
+    vars(value).update(state)
 
 
 def cached_recipe(function: Any) -> Recipe:
@@ -62,24 +81,35 @@ def _cached(function: Any, parameters: dict[str, Any]) -> Any:
 def _numba_function(function: Any, signatures: list[str] | None, options: dict[str, Any]) -> Any:
     import numba
 
-    if signatures:
-        raise TypeError("a Numba function with fixed signatures cannot be copied")
-    return numba.jit(**options)(function)
+    return numba.jit(signatures, **options)(function)
 
 
-def _tensor_recipe(tensor: Any) -> Recipe | None:
-    torch = sys.modules["torch"]
-    if tensor.layout != torch.strided or tensor.is_quantized or vars(tensor):
+def _torch_recipe(value: Any) -> Recipe | None:
+    """Tensors that share their memory do so in the copy too."""
+    torch, kind = sys.modules["torch"], type(value)
+    if kind is torch.UntypedStorage:
+        data = torch.empty(0, dtype=torch.uint8).set_(value.cpu()).numpy()
+        return _storage, (data, str(value.device))
+    if kind.__module__ == "torch.nn.utils.parametrize" and "__getstate__" in vars(kind):
+        # That method only raises, since the class has no name to be found by.
+        return object.__new__, (kind,), vars(value)
+    if kind is not torch.Tensor or value.layout != torch.strided:
         return None
-    data = tensor.detach().cpu().resolve_conj().contiguous().reshape(-1).view(torch.uint8).numpy()
-    return _tensor, (data, tensor.dtype, (*tensor.shape,), str(tensor.device), tensor.requires_grad)
+    if value.is_quantized or vars(value):
+        return None
+    plain = value.detach().resolve_conj().resolve_neg()
+    place = plain.storage_offset(), (*plain.shape,), plain.stride()
+    return _tensor, (plain.untyped_storage(), place, plain.dtype, value.requires_grad)
 
 
-def _tensor(data: Any, dtype: Any, shape: tuple[int, ...], device: str, tracked: bool) -> Any:
+def _storage(data: Any, device: str) -> Any:
     torch = importlib.import_module("torch")
-    tensor = torch.empty(shape, dtype=dtype)
-    tensor.reshape(-1).view(torch.uint8).numpy()[:] = data
-    return tensor.to(device).requires_grad_(tracked)
+    return torch.tensor(data, device=device).untyped_storage()
+
+
+def _tensor(storage: Any, place: tuple[Any, ...], dtype: Any, tracked: bool) -> Any:
+    empty = sys.modules["torch"].empty(0, dtype=dtype, device=storage.device)
+    return empty.set_(storage, *place).requires_grad_(tracked)
 
 
 def _by_its_name(value: Any) -> Recipe:
@@ -90,6 +120,8 @@ _SINGLETONS = {id(os.environ): "os:environ", id(dataclasses.MISSING): "dataclass
 _BY_TYPE: dict[type, Any] = {
     LOCKS[0]: lambda _: (threading.Lock, ()),
     LOCKS[1]: lambda _: (threading.RLock, ()),
+    np.finfo: lambda value: (np.finfo, (value.dtype,)),
+    functools.partialmethod: lambda value: (type(value), (value.func,), vars(value)),
     property: lambda value: (property, (value.fget, value.fset, value.fdel)),
     weakref.WeakKeyDictionary: lambda value: (type(value), (dict(value),)),
     annotationlib.ForwardRef: lambda value: (type(value), (value.__forward_arg__,)),

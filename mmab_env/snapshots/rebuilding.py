@@ -2,7 +2,10 @@
 
 import abc
 import builtins
+import contextlib
 import importlib.util
+import uuid
+import weakref
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -10,6 +13,10 @@ from .origins import package_of
 
 # A module or another object, the name of one of its attributes, and that attribute's value.
 Binding = tuple[Any, str, Any]
+# The classes that plain pickles hold by value. In this process they are loaded as themselves.
+_TOKENS: weakref.WeakKeyDictionary[type, str] = weakref.WeakKeyDictionary()
+# That is not done for a class that is itself a copy, since it may hold one player's memory.
+COPIES: weakref.WeakSet[type] = weakref.WeakSet()
 
 
 def itself(value: Any) -> Any:
@@ -21,6 +28,8 @@ def library(name: str) -> ModuleType:
 
 
 def new_function(code: CodeType, module: ModuleType, closure: Any, importer: Any) -> FunctionType:
+    # Code in C looks for this name whenever it imports something.
+    vars(module).setdefault("__builtins__", builtins)
     if importer is not None:
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": importer}
     return FunctionType(code, vars(module), closure=closure)
@@ -36,7 +45,10 @@ def fill_function(function: FunctionType, state: tuple[list[Binding], dict[str, 
 def bind(_: object, bindings: list[Binding]) -> None:
     """Set the attributes. Pickle first passes the object whose state they are."""
     for target, name, value in bindings:
-        (type.__setattr__ if isinstance(target, type) else setattr)(target, name, value)
+        if not isinstance(target, type):
+            setattr(target, name, value)
+        elif target not in _TOKENS:
+            type.__setattr__(target, name, value)
 
 
 def fill_cell(cell: CellType, contents: tuple[Any, ...]) -> None:
@@ -44,10 +56,33 @@ def fill_cell(cell: CellType, contents: tuple[Any, ...]) -> None:
         cell.cell_contents = contents[0]
 
 
+def token_of(cls: type) -> str:
+    return _TOKENS.setdefault(cls, uuid.uuid4().hex)
+
+
+def original_or_new(token: str, make: Any, arguments: tuple[Any, ...]) -> Any:
+    found = [cls for cls, its in _TOKENS.items() if its == token]
+    return found[0] if found else make(*arguments)
+
+
 def new_class(metaclass: Any, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
-    """The metaclass has done its work on the original, whose members will all be copied."""
-    maker: Any = abc.ABCMeta if issubclass(metaclass, abc.ABCMeta) else type
-    return maker.__new__(metaclass, name, bases, members)
+    """The metaclass and `__init_subclass__` have done their work, and would see an empty class."""
+    catcher = _Catcher()
+    with contextlib.suppress(_Catcher):
+        type.__new__(metaclass, name, bases, members | {"_catcher": catcher})
+    type.__delattr__(catcher.cls, "_catcher")
+    if issubclass(metaclass, abc.ABCMeta):
+        abc._abc_init(catcher.cls)  # type: ignore[attr-defined]
+    COPIES.add(catcher.cls)
+    return catcher.cls
+
+
+class _Catcher(Exception):
+    """Takes a class at the last step before Python would call `__init_subclass__`."""
+
+    def __set_name__(self, cls: type, name: str) -> None:
+        self.cls = cls
+        raise _Catcher
 
 
 def new_enum(metaclass: Any, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
@@ -56,32 +91,19 @@ def new_enum(metaclass: Any, name: str, bases: tuple[type, ...], members: dict[s
     return metaclass(name, bases, space)
 
 
-def fill_class(cls: Any, state: tuple[None, dict[str, Any], list[type]]) -> None:
-    _, members, registered = state
-    # A base's `__init_subclass__` has seen only the empty class.
-    for name in [name for name in vars(cls) if name not in members and is_copied(cls, name)]:
-        type.__delattr__(cls, name)
+def fill_class(cls: Any, state: tuple[None, dict[str, Any], list[type], Any]) -> None:
+    _, members, registered, register_with_jax = state
     bind(None, [(cls, *member) for member in members.items()])
     for subclass in registered:
         cls.register(subclass)
+    if register_with_jax and cls not in _TOKENS:
+        register_with_jax(cls)
 
 
 def fill_enum(cls: Any, state: tuple[dict[str, Any], dict[str, dict[str, Any]]]) -> None:
     bind(None, [(cls, *member) for member in state[0].items()])
-    for name, attributes in state[1].items():
+    for name, attributes in () if cls in _TOKENS else state[1].items():
         vars(cls[name]).update(attributes)
-
-
-def is_copied(cls: type, name: str) -> bool:
-    """Return whether a member of a class is its own, and not one that Python makes for it."""
-    return name not in _MADE_BY_PYTHON and type(vars(cls)[name]).__name__ not in _SLOTS
-
-
-_SLOTS = ("member_descriptor", "getset_descriptor")
-_MADE_BY_PYTHON = {
-    *("__annotate_func__", "__annotations__", "__annotations_cache__", "__doc__", "__module__"),
-    *("__firstlineno__", "__slotnames__", "__static_attributes__", "_abc_impl"),
-}
 
 
 class Importer:

@@ -42,9 +42,11 @@ class Snapshot:
 
     Attributes:
         modules: The modules that code was taken from.
-        libraries: The installed packages that were reached, other than NumPy and ours.
+        packages: The other packages that were reached, Python's own among them.
+        libraries: Those of them that are installed libraries, other than NumPy and ours.
         named: The classes and functions that count only by name.
         caches: The user's functions under `functools.cache`. What they hold is left out.
+        has_sets: Whether it holds a set, which a copy may go through in another order.
         generators: The random generators that it holds, other than the global ones.
         holders_of_generators: The functions and classes that hold one outside any instance.
 
@@ -68,15 +70,16 @@ class Snapshot:
         self._writer: Writer = Writer(self._file, is_entered, self._apart)
         writer = self._writer
         self._write(value)
-        while writer.settings:
-            settings, writer.settings = writer.settings, []
+        while settings := writer.settings or writer.spelt_out():
+            writer.settings = []
             self._write((settings, []))
         self._counted = self._file.tell(), len(writer.leaves)
         self.modules = frozenset(writer.entered)
-        packages = writer.packages - set(map(package_of, self.modules))
-        self.libraries = sorted(filter(is_library, packages))
+        self.packages = writer.packages - set(map(package_of, self.modules))
+        self.libraries = sorted(filter(is_library, self.packages))
         self.named, self.caches = writer.named.copy(), writer.caches.copy()
         self._texts = [text for text in writer.texts if type(text) is str]
+        self.has_sets = writer.has_sets
         self.generators = writer.generators.copy()
         self.holders_of_generators = writer.holders_of_generators.copy()
 
@@ -120,7 +123,10 @@ class Snapshot:
     def copy(self, stand_in: Callable[[Any], Any]) -> Any:
         """Return a copy that shares nothing, but has `stand_in(x)` for each x that is apart."""
         data, leaves = self._whole()
-        return _load(data, [_copied(leaf, stand_in) for leaf in leaves])[0]
+        try:
+            return _load(data, [_copied(leaf, stand_in) for leaf in leaves])[0]
+        except Exception as error:
+            raise NoSnapshot(f"it cannot be copied ({error})") from error
 
     def __bytes__(self) -> bytes:
         """`pickle.loads` turns them into the value, and the copies of its modules by name."""

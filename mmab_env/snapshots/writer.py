@@ -15,10 +15,10 @@ import cloudpickle
 import numpy as np
 
 from . import blind_spots, rebuilding
-from .bytecode import Chain, Import, outline
+from .bytecode import Chain, Import, outline, spelt
 from .classes import DERIVED, class_recipe, is_native, members_of
 from .global_generators import is_own_generator
-from .objects import CACHED_FUNCTION, Recipe, Written, cached_recipe, recipe_of
+from .objects import CACHED_FUNCTION, Recipe, Written, cached_recipe, recipe_of, with_plain_state
 from .origins import OUR_PACKAGES, home_of, is_source, is_users, package_of, patches_to
 
 _PLAIN = {bool, int, float, type(None), tuple, list, dict}
@@ -57,6 +57,7 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
         self.settings: list[Any] = []
         self.labels: list[tuple[Any, str, Callable[[], Any]]] = []
         self.blind_spot: str | None = None
+        self.has_sets = False
         self.texts: dict[Any, Any] = {}
         self.packages: set[str] = set()
         self.entered: set[str] = set()
@@ -83,7 +84,8 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
     def _stand_in(self, value: Any) -> Any:
         kind = type(value)
         if kind is set or kind is frozenset:
-            return Written(kind, sorted(value, key=repr))
+            self.has_sets = self.has_sets or len(value) > 1
+            return Written(kind, sorted(value, key=spelt))
         if isinstance(value, np.dtype) and value.kind in "biufc" and not value.metadata:
             return self.texts.setdefault((value.str,), Written(np.dtype, value.str))
         is_array = kind is np.ndarray and not value.dtype.hasobject
@@ -112,6 +114,16 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
             by_name = self._is_named(value, value.__module__)
             return self._by_name(value) if by_name else self._class(value)
         return self._object(value)
+
+    def spelt_out(self) -> list[Any]:
+        """Return the code that strings such as "nets.Small" name, which a library may look up."""
+        found = []
+        for text in [text for text in self.texts if type(text) is str]:
+            home, _, name = text.replace(":", ".").rpartition(".")
+            if home in sys.modules and self._is_entered(home):
+                value = vars(sys.modules[home]).get(name)
+                found += [value] * (callable(value) and id(value) not in self._stand_ins)
+        return found
 
     def _enters(self, module: str) -> bool:
         self.packages.add(package_of(module))
@@ -150,7 +162,9 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
             self.generators.append(value)
         reducer = self.dispatch_table.get(type(value))
         reduced = reducer(value) if reducer else value.__reduce_ex__(5)
-        home = isinstance(reduced, str) and getattr(value, "__module__", None)
+        if not isinstance(reduced, str):
+            return with_plain_state(type(value), reduced)
+        home = getattr(value, "__module__", None)
         if home and self._enters(home) and package_of(home) not in OUR_PACKAGES:
             self.blind_spot = f"only the name of {home}.{reduced} can be copied"
         return reduced
@@ -256,7 +270,11 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
         members = members_of(cls)
         self._add_labels(cls, "__doc__", *(name for name in DERIVED if name in vars(cls)))
         self._note_generators(cls, [*members.values()])
-        return class_recipe(cls, members)
+        make, arguments, *rest = recipe = class_recipe(cls, members)
+        if self._is_entered("__main__") or cls in rebuilding.COPIES:
+            return recipe
+        # This is a plain pickle, whose objects must still be instances of the user's classes.
+        return rebuilding.original_or_new, (rebuilding.token_of(cls), make, arguments), *rest
 
     def _add_labels(self, owner: Any, *names: str) -> None:
         space = vars(owner) if isinstance(owner, type) else {x: getattr(owner, x) for x in names}

@@ -69,3 +69,25 @@ def test_a_tensor_is_an_action_in_every_form():
         assert env.step({"player_0": 0, "player_1": one})[1]["player_0"] == 1
     assert flat.step(one)[1] == 1
     assert vector.step(torch.tensor([[0.0, 1.0]], requires_grad=True))[1].tolist() == [[1, 1]]
+
+
+def test_tensors_that_share_their_memory_do_so_in_a_players_copy():
+    table = torch.zeros(2, 2)
+    column = table[:, 1]
+
+    def policy(observation):
+        column.add_(1)
+        return table[1].argmax()
+
+    team = mm.from_policy(policy)
+    assert mm.simulate(mm.Bernoulli([[0, 0], [0, 1]]), team, horizon=2).final_regret == 0
+    assert not table.any()
+
+
+def test_a_parametrised_module_can_be_a_policy():
+    bandit = mm.Bernoulli([[0, 0], [0, 1]])
+    layer = torch.nn.Linear(bandit.rules(None, 1).layout.blank().size, 2)
+    layer.bias.data = torch.tensor([0.0, 99.0])
+    layer = torch.nn.utils.parametrizations.weight_norm(layer)
+    team = mm.from_policy(torch.nn.Sequential(layer, torch.nn.Softmax(-1)), probabilities=True)
+    assert mm.simulate(bandit, team, horizon=2).final_regret == 0

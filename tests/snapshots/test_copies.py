@@ -1,6 +1,8 @@
 """A copy of ordinary code behaves as the original does, and has its digest."""
 
+import enum
 import pickle
+import subprocess
 import sys
 from pathlib import Path
 
@@ -157,8 +159,36 @@ import numba
 @numba.njit(fastmath=False)
 def plus(a):
     return a + 4
+@numba.njit("i8(f8[:])")
+def fixed(a):
+    return a[0]
 def answer():
-    return plus(3)
+    return plus(fixed(np.array([3.5])))
+""",
+    "an import from C": """
+import time
+def answer():
+    return time.strptime("7", "%H").tm_hour
+""",
+    "a registry": """
+SIZES = []
+class Plugin:
+    def __init_subclass__(cls, size):
+        SIZES.append(size)
+class Seven(Plugin, size=7): ...
+def answer():
+    return Seven() and sum(SIZES)
+""",
+    "wrappers": """
+class Wrapper:
+    def __init__(self, inner):
+        self.inner = inner
+    def __getattr__(self, name):
+        return getattr(self.inner, name)
+    plus_one = functools.partialmethod(lambda self, more: self.bits // 16 + more, 1)
+WRAPPED = Wrapper(np.finfo(float))
+def answer():
+    return WRAPPED.plus_one() + 2
 """,
 }
 
@@ -205,3 +235,18 @@ def test_a_plain_pickle_names_what_it_can_and_copies_the_rest(loaded):
     )
     assert pickle.loads(dumps(answer)) is answer
     assert pickle.loads(dumps(answer()))() == 7
+
+
+def test_a_plain_pickle_keeps_its_classes_here_and_brings_them_to_other_processes():
+    class Mode(enum.Enum):
+        ON = 1
+
+    class Local:
+        mode = Mode.ON
+
+    data = dumps(Local())
+    Local.mode = None
+    assert type(pickle.loads(data)) is Local
+    assert Local.mode is None
+    script = "import pickle, sys; print(pickle.load(sys.stdin.buffer).mode.name)"
+    assert subprocess.check_output([sys.executable, "-c", script], input=data).strip() == b"ON"

@@ -29,7 +29,8 @@ import numpy as np, pydantic
 import helper, tools
 from base import Base
 
-LIMITS = {"top": [101], "names": {"x", "y", "z"}}
+LIMITS = {"top": [101], "names": {"x", "y", "z"}, "pairs": {*map(frozenset, ["ab", "ac", "bd"])}}
+TARGET = "tools.Named"
 LOCK, LOG = threading.Lock(), logging.getLogger("agent")
 PROXY = types.MappingProxyType({"value": 116})
 horizon = 901
@@ -43,6 +44,10 @@ class Config:
 
 class Settings(pydantic.BaseModel):
     depth: int = 114
+
+    @pydantic.field_validator("depth")
+    def checked(cls, depth):
+        return min(depth, 118)
 
 @functools.cache
 def cached():
@@ -59,7 +64,7 @@ class Agent(Base):
     def __init__(self, rules, player, seed, *, c=107):
         """Doc 903."""
         self.tools, self.prior = helper, np.load("prior.npy")  # Comment 904.
-        self.rest = LIMITS, LOCK, LOG, Mood.CALM, Config(), cached(), rules.horizon
+        self.rest = TARGET, LIMITS, LOCK, LOG, Mood.CALM, Config(), cached(), rules.horizon
 
     def nested(self):
         """Doc 906."""
@@ -90,7 +95,7 @@ class Unrelated:
     "base.py": "class Base:\n    def act(self):\n        return self.tools.pick() + 111",
     "helper.py": "def pick():\n    return 112",
     "late.py": "value = 113\nother = 909",
-    "tools.py": "def used():\n    return 117\nclass Unrelated:\n    number = 910",
+    "tools.py": "def used(): return 117\nclass Named: size = 119\nclass Unrelated: number = 910",
 }
 
 
@@ -102,7 +107,7 @@ def digest_after(old="", new="", prior=(1,)):
         return Identity.of(find("agent:Agent")).digest
 
 
-@pytest.mark.parametrize("number", range(101, 118))
+@pytest.mark.parametrize("number", range(101, 120))
 def test_edits_that_count(number):
     assert digest_after(str(number), "777") != digest_after()
 
