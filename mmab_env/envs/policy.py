@@ -84,7 +84,8 @@ class PolicyAgent(PicklesFunctions, Agent):
         own, trial = self.private_rng.spawn(2)
         self._generators = PrivateGenerators(own)
         with self._generators:
-            self._policy = _built(policy, factory, self.private_rng)
+            self._policy, with_random = _built(policy, factory, self.private_rng)
+        self._generators.with_random = with_random
         if (module := _torch_module(self._policy)) is not None:
             arguments = (self._observation.copy(), None)[: 1 + recurrent]
             tensors = not _takes_arrays(policy, factory, arguments, trial)
@@ -167,12 +168,13 @@ def _torch_module(policy: Any) -> Any:
     return owner if torch is not None and isinstance(owner, torch.nn.Module) else None
 
 
-def _built(policy: Any, factory: bool, rng: np.random.Generator) -> Any:
+def _built(policy: Any, factory: bool, rng: np.random.Generator) -> tuple[Any, bool]:
+    """Return a player's own policy, and whether it may draw from the `random` module."""
     if not factory:
         return private_copy(policy, rng)
     if not callable(built := policy()):
         raise TypeError(f"with factory=True, policy() must return a policy, not {built!r:.80}")
-    return built
+    return built, True
 
 
 def _takes_arrays(
@@ -181,7 +183,7 @@ def _takes_arrays(
     """Try a spare module, which may convert its input by itself."""
     try:
         with PrivateGenerators(rng):
-            _built(policy, factory, rng)(*arguments)
+            _built(policy, factory, rng)[0](*arguments)
     except Exception:
         # If tensors do not suit it either, its first real call reports that.
         return False

@@ -12,7 +12,6 @@ import gymnasium
 import numpy as np
 
 from ..snapshots import NoSnapshot, Snapshot
-from ..snapshots.global_generators import global_name
 from ..snapshots.objects import LOCKS
 
 _HANDLES = (io.IOBase, logging.Logger, random.SystemRandom, *LOCKS)
@@ -20,12 +19,21 @@ _SEEDED = (
     *(np.random.BitGenerator, np.random.Generator, np.random.RandomState, np.random.SeedSequence),
     *(random.Random, gymnasium.Space),
 )
+_WITHOUT_RANDOM = {
+    *("_operator", "builtins", "cloudpickle", "collections", "copyreg", "functools", "math"),
+    *("mmab_env", "numpy", "types"),
+}
 
 
-def private_copy(policy: Any, rng: np.random.Generator) -> Any:
-    """Return a copy, with its own classes and modules, whose generators are seeded from `rng`."""
+def private_copy(policy: Any, rng: np.random.Generator) -> tuple[Any, bool]:
+    """Return a copy, with its own classes and modules, whose generators are seeded from `rng`.
+
+    Also return whether it may draw from the `random` module.
+    """
     try:
-        return Snapshot(policy, apart=_is_apart).copy(functools.partial(_stand_in, rng=rng))
+        snapshot = Snapshot(policy, apart=_is_apart)
+        own = snapshot.copy(functools.partial(_stand_in, rng=rng))
+        return own, not snapshot.packages <= _WITHOUT_RANDOM
     except NoSnapshot as cause:
         raise TypeError(
             f"each player needs its own copy of the policy, but {cause}. Pass a factory "
@@ -38,7 +46,7 @@ def _is_apart(value: Any) -> bool | None:
     torch = sys.modules.get("torch")
     kinds = (*_HANDLES, *_SEEDED, *([torch.Generator] if torch else []))
     # A plain object is a marker, which a library may compare with its own.
-    return (type(value) is object or (isinstance(value, kinds) and not global_name(value))) or None
+    return (type(value) is object or isinstance(value, kinds)) or None
 
 
 def _stand_in(value: Any, rng: np.random.Generator) -> Any:

@@ -66,13 +66,18 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 class PrivateGenerators:
-    """Within `with`, the global generators continue these streams, and afterwards their own."""
+    """Within `with`, the global generators continue these streams, and afterwards their own.
+
+    Attributes:
+        with_random: Whether the `random` module is among them. It costs the most to exchange.
+    """
 
     def __init__(self, rng: np.random.Generator) -> None:
         numpy_seed, python_seed, self._torch_seed = rng.integers(2**63, size=3).tolist()
         self._numpy: Any = np.random.MT19937(numpy_seed)
         self._python = random.Random(python_seed).getstate()
         self._torch: Any = None
+        self.with_random = True
 
     def __enter__(self) -> None:
         USERS_CODE.acquire()
@@ -88,11 +93,16 @@ class PrivateGenerators:
     def _swap(self) -> None:
         numpy, self._numpy = self._numpy, get_bit_generator()
         set_bit_generator(numpy)
-        python, self._python = self._python, random.getstate()
-        random.setstate(python)
+        if self.with_random:
+            python, self._python = self._python, random.getstate()
+            random.setstate(python)
         if self._uses_torch:
-            torch, self._torch = self._torch, _torch().get_state()
-            _torch().manual_seed(self._torch_seed) if torch is None else _torch().set_state(torch)
+            torch = _torch()
+            state, self._torch = self._torch, torch.get_state()
+            if state is None:
+                torch.manual_seed(self._torch_seed)
+            else:
+                torch.set_state(state)
 
 
 def _torch() -> Any:

@@ -302,3 +302,22 @@ def test_a_wrong_output_is_named(output, options, message):
 def test_a_policy_must_be_callable():
     with pytest.raises(TypeError, match="policy must be a function"):
         mm.from_policy([0, 1])
+
+
+def test_a_function_imported_from_random_draws_as_a_generator_of_the_policys_own_does():
+    own = random.Random()
+    imported = mm.from_policy(lambda observation: int(uniform(0, 2)))
+    held = mm.from_policy(lambda observation: int(own.uniform(0, 2)))
+    assert pulls(imported, horizon=50).tolist() == pulls(held, horizon=50).tolist()
+
+
+def test_a_deep_copy_of_a_player_does_not_share_the_memory_in_its_class():
+    class Remembering:
+        calls = 0
+
+        def __call__(self, observation):
+            Remembering.calls += 1
+            return Remembering.calls - 1
+
+    player = mm.from_policy(Remembering())(PAYOFFS.rules(None, 5), 0, 0)
+    assert copy.deepcopy(player).act() == player.act() == 0
