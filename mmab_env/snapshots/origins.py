@@ -1,7 +1,11 @@
 """Whose code an object is: ours, an installed library's, or the user's."""
 
+import contextlib
 import functools
 import importlib.util
+import itertools
+import json
+import re
 import site
 import sys
 import sysconfig
@@ -9,6 +13,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
+
+from ..core.files import checksum
 
 OUR_PACKAGES = ("mmab_env", "mmab_agents")
 # The simulator's version covers the first three, and the others only carry things.
@@ -70,8 +76,11 @@ def is_library(module: str) -> bool:
 
 
 def libraries_of(roots: Iterable[Any]) -> set[str]:
-    """Return the installed libraries that define these classes, functions or objects."""
-    homes = (getattr(unwrapped(root), "__module__", None) for root in roots)
+    """Return the installed libraries that define these, or a base of theirs that extends ours."""
+    roots = [*map(unwrapped, roots)]
+    bases = (x for root in roots for x in (root if isinstance(root, type) else type(root)).__mro__)
+    roots += [base for base in bases if any(map(is_ours, base.__mro__))]
+    homes = (getattr(root, "__module__", None) for root in roots)
     return {package_of(home) for home in homes if isinstance(home, str) and is_library(home)}
 
 
@@ -80,23 +89,51 @@ def is_installed(file: str) -> bool:
     """Return whether a file belongs to Python itself or to an installed library."""
     folders = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib")]
     folders += [*site.getsitepackages(), site.getusersitepackages()]
-    path = Path(file).resolve()
-    return "site-packages" in path.parts or any(
-        path.is_relative_to(Path(folder).resolve()) for folder in folders
-    )
+    path, known = Path(file).resolve(), {Path(folder).resolve() for folder in folders}
+    for inner, folder in itertools.pairwise((path, *path.parents)):
+        if folder.name == "site-packages" or folder in known:
+            return inner.name not in _own_installs(folder)
+    return False
+
+
+@functools.cache
+def _own_installs(folder: Path) -> set[str]:
+    """Return the packages in such a folder that count as they would after `pip install -e`.
+
+    They are pure Python and not from an index, and either need ours or came from a folder that is
+    still there. Conda and its like also install from folders, but leave none behind.
+    """
+    names = set()
+    for file in folder.glob("*.dist-info/direct_url.json"):
+        with contextlib.suppress(OSError, ValueError):
+            origin, wheel, about, record = (
+                file.with_name(name).read_text("utf-8")
+                for name in (file.name, "WHEEL", "METADATA", "RECORD")
+            )
+            if "Root-Is-Purelib: true" in wheel and (
+                re.search("(?i)Requires-Dist: mmab.env", about)
+                or Path.from_uri(json.loads(origin)["url"]).is_dir()
+            ):
+                names |= {re.split("[/,]", line)[0] for line in record.splitlines()}
+    return names - {*OUR_PACKAGES}
 
 
 @functools.cache
 def installed_version(package: str) -> tuple[Any, ...]:
-    """Return what identifies an installed library's code. It is empty if nothing does."""
+    """Return what identifies an installed library's code and data."""
     from importlib import metadata
 
     found = [*metadata.distributions(name=package)][:1] or [
         metadata.distribution(name) for name in sorted(set(_distributions().get(package, ())))
     ]
+    if not found:
+        spec: Any = importlib.util.find_spec(package)
+        files = [x for y in spec.submodule_search_locations or () for x in Path(y).rglob("*.py")]
+        return tuple(checksum(str(file)) for file in sorted(files) or [spec.origin])
     # One that came from a folder or a repository may be installed again under the same version.
     records = [one.read_text("RECORD") or "" for one in found if one.origin]
-    checksums = [line for record in records for line in record.splitlines() if ".py," in line]
+    lines = (line for record in records for line in record.splitlines())
+    checksums = [line for line in lines if not re.search(r"^\.\.|\.pyc,|\.dist-info/", line)]
     return *(one.version for one in found), *sorted(checksums)
 
 

@@ -185,6 +185,14 @@ def test_a_librarys_own_setting_is_obeyed(in_a_study, is_changed, caplog):
 
 
 @pytest.mark.usefixtures("pool_size")
+def test_a_set_is_gone_through_in_the_order_that_it_has_here(caplog):
+    # Both numbers want the same slot, which goes to the one that was added first.
+    mine = load("next(iter(ARMS)) // 8", "ARMS = set([8, 0])")
+    assert simulate(mine.Mine).final_regret.tolist() == [0] * 8
+    assert "the order of a set" in caplog.text
+
+
+@pytest.mark.usefixtures("pool_size")
 def test_what_a_cache_holds_here_decides():
     mine = load("arm()", "arm = functools.cache(lambda: ARM)")
     assert mine.arm() == 0

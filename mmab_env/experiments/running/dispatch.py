@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 from ...compiled.errors import CompileError, warn_of
-from ...simulation.workers.shipping import CannotTravel, pack
+from ...simulation.workers.shipping import CannotTravel, Parcel, pack
 from ..errors import StudyError
 from ..storing.raw import RawStore
 from .backlog import Backlog, Chunk
@@ -40,7 +40,7 @@ class Dispatcher:
         # A process that dies takes innocent tasks with it, so each chunk is tried again alone.
         self.suspects: deque[Chunk] = deque()
         self.on_trial: Future[Any] | None = None
-        self.parcel = functools.lru_cache(maxsize=1)(lambda cell: pack(self.plan.game(cell)))
+        self.parcel = functools.lru_cache(maxsize=1)(self._pack)
         self.started = time.monotonic()
 
     def run(self, title: str | None, meanwhile: Callable[[], None]) -> dict[int, str]:
@@ -62,6 +62,10 @@ class Dispatcher:
                 self.store.flush()
         return self.failures
 
+    def _pack(self, cell: int) -> Parcel:
+        game = self.plan.game(cell)
+        return pack(game, roots=game)
+
     def _submit(self) -> None:
         capacity = self.place.capacity() if self.place else 1
         if self.suspects and not self.running:
@@ -79,7 +83,7 @@ class Dispatcher:
                 try:
                     parcel = self.parcel(chunk.cell)
                     work.append((chunk.runs, self.plan.has_users_code(chunk.cell), parcel))
-                    self.unproven.setdefault(chunk.cell, parcel.uses_libraries)
+                    self.unproven.setdefault(chunk.cell, parcel.may_differ)
                     sent.append(chunk)
                     continue
                 except CannotTravel as obstacle:
@@ -113,7 +117,7 @@ class Dispatcher:
             self.suspects.extend(chunks)
 
     def _compare(self, chunk: Chunk, outcome: Outcome) -> None:
-        """Play the start of one run here too, if the cell uses a library and has not yet."""
+        """Play the start of one run here too, if the cell may differ and has not been compared."""
         if obstacle := self.staying.get(chunk.cell):
             raise obstacle
         if self.unproven[chunk.cell]:

@@ -18,6 +18,7 @@ from ...snapshots.origins import OUR_PACKAGES, is_installed, is_users, package_o
 from ..cells import Checksums
 
 _LISTINGS = ("os.listdir", "os.scandir")
+_EVENTS = ("open", "os.rename", "pickle.find_class", "sqlite3.connect", *_LISTINGS)
 # These read a file only when the user asks them to, as any other library does.
 _READERS = ("mmab_env.bandits.empirical", "mmab_env.entries", "mmab_env.reading")
 _VARIABLE = "the environment variable "
@@ -127,10 +128,11 @@ def _listen() -> None:
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _logs or event not in ("open", "os.rename", "sqlite3.connect", *_LISTINGS):
+    if not _logs or event not in _EVENTS or getattr(_noting, "busy", False):
         return
-    if getattr(_noting, "busy", False):
-        return
+    if event == "pickle.find_class":
+        # A pickle names its classes, so their source is read with it, even if it is loaded already.
+        arguments = (getattr(sys.modules.get(arguments[0]), "__file__", None),)
     renames = event == "os.rename"
     is_written = renames or (event == "open" and bool(arguments[2] & (os.O_WRONLY | os.O_CREAT)))
     # What is opened may be a descriptor, or a compiler's cache that has no source.

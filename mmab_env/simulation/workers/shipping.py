@@ -12,7 +12,7 @@ import os
 import pickle
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ import numpy as np
 
 from ...snapshots import NoSnapshot, Snapshot, text_digest
 from ...snapshots.global_generators import USERS_CODE
-from ...snapshots.origins import users_modules
+from ...snapshots.origins import libraries_of, users_modules
 from ...snapshots.our_code import our_digest
 
 _START = uuid.uuid4().hex
@@ -34,28 +34,32 @@ class Parcel(NamedTuple):
     """Code and data on their way to a worker.
 
     Attributes:
-        uses_libraries: Whether it reaches a library, whose settings stay behind.
+        libraries: Those that define the learner or the problem, and so travel like the user's code.
+        may_differ: Whether a library's settings, or the order of a set, may have stayed behind.
         numpy_errors, decimals, torch_type: The sender's settings that decide what arithmetic gives.
     """
 
     data: bytes
     digest: str
     has_users_code: bool
-    uses_libraries: bool
+    libraries: frozenset[str]
+    may_differ: bool
     sender: tuple[str, int]
     numpy_errors: tuple[tuple[str, Any], ...]
     decimals: bytes
     torch_type: str
 
 
-def pack(value: Any) -> Parcel:
+def pack(value: Any, roots: Iterable[Any]) -> Parcel:
+    """`roots` are the problem and the learners in `value`."""
     with _as_obstacle():
-        snapshot = Snapshot(value)
+        snapshot = Snapshot(value, libraries := frozenset(libraries_of(roots)))
         return Parcel(
             digest=_digest(snapshot),
             data=bytes(snapshot),
             has_users_code=bool(snapshot.modules),
-            uses_libraries=bool(snapshot.libraries),
+            libraries=libraries,
+            may_differ=bool(snapshot.libraries) or snapshot.has_sets,
             sender=(_START, os.getpid()),
             numpy_errors=tuple(np.geterr().items()),
             decimals=pickle.dumps(decimal.getcontext()),
@@ -83,7 +87,7 @@ def opened(parcel: Parcel, session: str) -> Iterator[Any]:
 
 def require_unchanged(value: Any, parcel: Parcel) -> None:
     """Raise `CannotTravel` if runs have left something in the value for later runs to find."""
-    snapshot = Snapshot(value)
+    snapshot = Snapshot(value, parcel.libraries)
     if _digest(snapshot) != parcel.digest or snapshot.has_filled_cache:
         raise CannotTravel("its runs share something that they change")
 
@@ -97,7 +101,7 @@ def _unpacked(parcel: Parcel, session: str) -> tuple[Any, dict[str, ModuleType]]
 @functools.lru_cache(maxsize=2)
 def _checked(parcel: Parcel, session: str) -> Any:
     value = _unpacked(parcel, session)[0]
-    if _digest(Snapshot(value)) != parcel.digest:
+    if _digest(Snapshot(value, parcel.libraries)) != parcel.digest:
         raise CannotTravel("a library, a data file or a setting of it differs in the workers")
     return value
 

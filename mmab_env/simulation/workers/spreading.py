@@ -49,7 +49,7 @@ def spread(play: Play, job: Job, runs: range, workers: int, memory: int) -> Gene
 def require_same_start(job: Job, run: int, regret: Floats) -> None:
     """Raise `CannotTravel` unless a run that a worker played begins in the same way here.
 
-    Nothing else can show that a library's settings stayed behind.
+    Nothing else can show that a library's settings, or the order of a set, stayed behind.
     """
     with seeded_run(job.seed, run):
         job = job.starting_at(run)
@@ -58,7 +58,8 @@ def require_same_start(job: Job, run: int, regret: Floats) -> None:
         for here, there in zip(episode.regrets(), regret, strict=True):
             if here != there:
                 raise CannotTravel(
-                    "it plays otherwise in the workers, as if a library's settings differ"
+                    "it plays otherwise in the workers, as if a library's settings or the order "
+                    "of a set differ"
                 )
             if time.monotonic() > deadline:
                 return
@@ -66,7 +67,7 @@ def require_same_start(job: Job, run: int, regret: Floats) -> None:
 
 def _in_processes(play: Play, job: Job, runs: range, size: int, workers: int) -> Generator[Part]:
     """A part is yielded only once all before it are known to have left nothing behind."""
-    parcel = pack(job)
+    parcel = pack(job, (job.problem, *job.distinct_factories))
     require_unchanged(job, parcel)
     work = functools.partial(_play_parcel, play, parcel)
     waiting: dict[int, Part] = {}
@@ -79,7 +80,7 @@ def _in_processes(play: Play, job: Job, runs: range, size: int, workers: int) ->
                 waiting[part[0].start] = part
                 while reached in waiting:
                     part = waiting.pop(reached)
-                    if reached == runs.start and parcel.uses_libraries:
+                    if reached == runs.start and parcel.may_differ:
                         require_same_start(job, reached, part[1]["regret"][0])
                     yield part
                     reached = part[0].stop
