@@ -2,11 +2,11 @@
 
 # mypy: disable-error-code="import-not-found, misc"
 
+import pickle
 from collections.abc import Callable
 from statistics import fmean
 from typing import Any
 
-import cloudpickle
 from benchmarl.environments import TaskClass
 from benchmarl.experiment import Callback
 from tensordict import TensorDict
@@ -16,6 +16,7 @@ from ..core.seeding import checked_seed
 from ..entries import ProblemLike
 from ..envs.parallel import DEFAULT_BANDIT
 from ..envs.vector import BanditVectorEnv
+from ..snapshots import dumps
 from .torchrl import BatchedEnv
 
 
@@ -55,7 +56,7 @@ class BanditTask(TaskClass):
         config = {"setting": rules.setting, "max_cycles": rules.horizon, **options}
         super().__init__(rules.setting, config)
         # BenchMARL saves tasks with the standard pickle, which refuses most bandit functions.
-        self._pickled_bandit = cloudpickle.dumps(bandit)
+        self._pickled_bandit = dumps(bandit)
         self._evaluation_is_next = True
 
     def get_env_fun(
@@ -67,7 +68,7 @@ class BanditTask(TaskClass):
         self._evaluation_is_next = not self._evaluation_is_next
 
         def build() -> BatchedEnv:
-            bandit = cloudpickle.loads(self._pickled_bandit)
+            bandit = pickle.loads(self._pickled_bandit)
             copies = BanditVectorEnv(bandit, num_envs=num_envs, **self.config)
             return form(copies, seed, device, report_regret=True)
 

@@ -118,3 +118,11 @@ def test_evaluation_meets_other_instances_than_training(static, tmp_path):
     assert len(trained) == len(evaluated) == 10
     assert not trained & evaluated
     assert instances() == [trained, evaluated]
+
+
+def test_a_task_takes_a_function_whose_annotations_only_a_type_checker_knows():
+    def problem(rng: Unknown) -> Unknown:  # noqa: F821
+        return mm.Bernoulli(rng.random((2, 2)))
+
+    restored = pickle.loads(pickle.dumps(BanditTask(problem)))
+    assert len(restored.get_env_fun(3, False, 0, "cpu")().copies.bandits) == 3
