@@ -29,7 +29,7 @@ from .bandits import (
     Uniform,
 )
 from .core.agent import Agent
-from .core.declarations import jit
+from .core.declarations import jit, python
 from .core.joint_agent import JointAgent
 from .core.recorder import Recorder
 from .core.rules import SETTINGS, Rules
@@ -106,6 +106,7 @@ __all__ = [
     "parallel_env",
     "plots",
     "problems",
+    "python",
     "replay",
     "run_study",
     "simulate",

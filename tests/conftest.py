@@ -12,6 +12,11 @@ settings.load_profile("seeded")
 gc.set_threshold(100_000, 20, 100)
 
 
+def pytest_configure(config):
+    # A team that falls back on Python gives the right numbers, so nothing else would notice.
+    config.addinivalue_line("filterwarnings", "error::mmab_env.compiled.CompileWarning")
+
+
 @pytest.fixture(params=["interpreted", exhaustive("compiled")])
 def compiled_if_exhaustive(request, monkeypatch):
     """For a test about something else, whose teams no other test compiles."""

@@ -20,10 +20,9 @@ from .kinds import BOOL, FLOAT, INT, NONE, Kind
 
 _SCALARS: dict[type, Kind] = {
     **dict.fromkeys((bool, np.bool_), BOOL),
-    **dict.fromkeys((int, np.int64, np.int32), INT),
-    **dict.fromkeys((float, np.float64, np.float32), FLOAT),
+    **dict.fromkeys((int, np.int64), INT),
+    **dict.fromkeys((float, np.float64), FLOAT),
     type(None): NONE,
-    str: kinds.Text(),
     Stream: kinds.Draws(),
     Sealed: INT,
 }
@@ -91,14 +90,14 @@ class Description:
         if cls is Many:
             shapes = [self._object(item, scope) for item in (value.blank, *value.values())]
             return kinds.wrapped(kinds.Fixed, functools.reduce(kinds.merged, shapes), True)
-        if isinstance(value, tuple):
+        if cls is tuple or (cls.__bases__ == (tuple,) and hasattr(cls, "_fields")):
             parts = tuple(
                 [_SCALARS.get(type(x)) or self.kind_of(x, scope, readonly) for x in value]
             )
             names = getattr(value, "_fields", ())
             return kinds.unsupported_among(parts) or kinds.Tuple(parts, names, names and cls)
-        if isinstance(value, enum.Enum) and all(type(x.value) is int for x in cls):
-            return kinds.Member(digest_of(cls), cls)
+        if isinstance(value, enum.IntEnum):
+            return INT
         if cls is FunctionType:
             self.code.append(value)
             return kinds.Constant(digest_of(value), value)
@@ -172,7 +171,9 @@ def whole_array(view: Any) -> Any:
 @functools.lru_cache(maxsize=256)
 def _class_facts(cls: type) -> tuple[bool, bool, bool]:
     plain = all(base is object or base.__module__ != "builtins" for base in cls.__mro__)
-    return plain and not issubclass(cls, np.ndarray), is_compiled(cls), is_users(cls.__module__)
+    plain &= not issubclass(cls, np.ndarray | enum.Enum)
+    plain &= not any("__getattribute__" in vars(base) for base in cls.__mro__[:-1])
+    return plain, is_compiled(cls), is_users(cls.__module__)
 
 
 def _data_names(cls: type) -> list[tuple[str, bool]]:

@@ -132,7 +132,7 @@ class Image:
             else:
                 _INT.pack_into(block, 8 * at, int(value))
             return
-        if cls is kinds.Growing or (owns and cls in (kinds.Array, kinds.Text)):
+        if cls is kinds.Growing or (owns and cls is kinds.Array):
             self._owners.append(place + at)
         if cls in (kinds.Maybe, kinds.Late):
             absent = value is _ABSENT or (value is None and cls is kinds.Maybe)
@@ -145,12 +145,10 @@ class Image:
                 at += item.words
         elif value is _ABSENT or cls is kinds.Constant:
             pass
-        elif cls is kinds.Member:
-            _INT.pack_into(block, 8 * at, value.value)
         elif cls is kinds.Generator:
             self.generators.append((place + at, value))
         else:
-            at += cls in (kinds.Array, kinds.Text, kinds.Growing)
+            at += cls in (kinds.Array, kinds.Growing)
             address, relative, *rest = self._contents(kind, value)
             struct.pack_into(f"{1 + len(rest)}q", block, 8 * at, address, *rest)
             if relative:
@@ -165,8 +163,6 @@ class Image:
         cls = type(kind)
         if cls is kinds.Object:
             return 8 * self._object(value, kind.shape), True
-        if cls is kinds.Text:
-            return 8 * self._reserve(value.encode("utf-32")[4:]), True, len(value), 4
         if cls is kinds.Draws:
             if id(value) not in self._placed:
                 drawn = vars(value).get("word")

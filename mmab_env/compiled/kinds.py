@@ -36,14 +36,6 @@ NONE = Constant("None", None)
 
 
 @dataclass(frozen=True)
-class Member(Kind):
-    """A member of an enumeration, stored as its integer value."""
-
-    digest: str
-    enumeration: Any = field(compare=False, repr=False)
-
-
-@dataclass(frozen=True)
 class Maybe(Kind):
     """A flag, and a value if the flag is set. Without one the attribute is None."""
 
@@ -71,13 +63,6 @@ class Array(Kind):
     @property
     def words(self) -> Any:
         return 2 + 2 * self.axes
-
-
-@dataclass(frozen=True)
-class Text(Kind):
-    """A string: its owner, data, length and bytes per character."""
-
-    words = 4
 
 
 @dataclass(frozen=True)
@@ -198,11 +183,15 @@ def unsupported_among(kinds: Any) -> Unsupported | None:
     return next((kind for kind in kinds if isinstance(kind, Unsupported)), None)
 
 
+def refusal_of(attribute: str, kind: Any) -> str:
+    return f"compiled code cannot use {attribute}, which holds {kind.what}"
+
+
 def worded(kind: Kind) -> str:
     match kind:
         case Array():
             return f"a {kind.axes}-D array of {kind.dtype}"
         case Tuple():
             return f"a tuple of {len(kind.items)}"
-    names = {Number: "a number", Text: "a string", Fixed: "a list", Growing: "a list"}
+    names = {Number: "a number", Fixed: "a list", Growing: "a list"}
     return names.get(type(kind), "some object")

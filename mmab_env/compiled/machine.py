@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,12 @@ from ..core.declarations import Primitive
 from ..core.rules import Rules
 from ..core.seeding import Stream
 from ..snapshots import text_digest
-from . import kinds
+from . import kinds, python_calls
 from .description import Description
 from .digests import digest_of
+from .errors import CompileError
 from .image import Image
+from .reach import reached
 
 
 class Machine:
@@ -24,12 +26,19 @@ class Machine:
     Attributes:
         run: Takes each object's address, and then the other arguments. It skips Numba's dispatch,
             and so trusts its caller to pass the types that it was compiled for.
-        names: The globals, and their attributes, whose values are compiled in.
         compared: For its user to note that it was compared with the interpreted code.
+        difference: For its user to note what that comparison found.
     """
 
     def __init__(
-        self, library: Any, wrapper: str, environment: str, constants: Any, layouts: Any, names: Any
+        self,
+        function: Any,
+        library: Any,
+        wrapper: str,
+        environment: str,
+        constants: list[Any],
+        layouts: list[list[kinds.Layout]],
+        python_names: set[str],
     ) -> None:
         from numba import _dynfunc
         from numba.core.environment import Environment
@@ -40,10 +49,20 @@ class Machine:
         module = sys.modules[__name__]
         self.run = _dynfunc.make_function(module, "run", "", address, shared, (library,))
         library.codegen.set_env(environment, shared)
-        self._layouts: list[list[kinds.Layout]] = layouts
-        self.names: set[str] = names
+        self._function, self._layouts, self._python_names = function, layouts, python_names
         self.compared = False
+        self.difference = ""
         self.kept: Any = None
+
+    def bound(self, code: Iterable[Any]) -> Callable[..., Any]:
+        """Return `run`, for objects with these classes and functions.
+
+        Code that calls functions under `python` needs this to find them.
+        """
+        run: Callable[..., Any] = self.run
+        if not self._python_names:
+            return run
+        return python_calls.bound(run, self._python_names, reached(self._function, code))
 
     def image(self, position: int, value: Any, live: bool = False) -> Image:
         """Lay out an object of the kind that the argument at this position was described as."""
@@ -51,6 +70,7 @@ class Machine:
 
 
 _machines: dict[str, Machine] = {}
+_refusals: dict[Any, str] = {}
 
 
 def is_enabled() -> bool:
@@ -60,12 +80,16 @@ def is_enabled() -> bool:
 
 
 def machine_for(
-    function: Callable[..., Any],
+    function: Any,
     objects: Sequence[Description] = (),
     values: Sequence[Any] = (),
     release_gil: bool = False,
 ) -> Machine:
-    """Return the code of `function(*objects, *values)`, which is ours and so goes unchecked."""
+    """Return the code of `function(*objects, *values)`, which is ours and so goes unchecked.
+
+    Raises:
+        CompileError: It does not compile. The message continues "It runs as Python, since".
+    """
     import numba
     from numba.core.compiler_lock import global_compiler_lock
     from numba.core.registry import cpu_target
@@ -74,10 +98,10 @@ def machine_for(
     from . import cache
 
     types = [numba.typeof(value) for value in values]
-    code = digest_of(function, *(x for one in objects for x in one.code))
+    code = [x for one in objects for x in one.code]
     settings = _platform(), numba.config.BOUNDSCHECK, release_gil, [*map(str, types)]
     # Most code is the same for all rules. Code that reads their tuples has an entry for each form.
-    general = text_digest(settings, code, [one.shapes for one in objects])
+    general = text_digest(settings, digest_of(function, *code), [one.shapes for one in objects])
     special = text_digest(general, [one.rules for one in objects])
     with global_compiler_lock:
         if found := _machines.get(general) or _machines.get(special):
@@ -86,23 +110,32 @@ def machine_for(
         for key in (general, special):
             if entry := cache.read(key):
                 library = cpu_target.target_context.codegen().unserialize_library(entry[0])
-                return _machines.setdefault(key, Machine(library, *entry[1:]))
+                return _machines.setdefault(key, Machine(function, library, *entry[1:]))
 
         from .backend.program import build
 
-        built = build(special, function, list(objects), types, False, release_gil)
+        # A refusal names lines, which can move while the digest stays the same.
+        functions = reached(function, code)
+        where = special, *((x.__code__.co_filename, *x.__code__.co_lines()) for x in functions)
+        if where in _refusals:
+            raise CompileError(_refusals[where])
+        try:
+            built = build(special, function, functions, list(objects), types, release_gil)
+        except CompileError as error:
+            _refusals[where] = str(error)
+            raise
         key = special if _reads_tuples_of_rules(objects, built.layouts) else general
-        _machines[key] = Machine(*built[:-2])
+        _machines[key] = Machine(function, *built[:-1])
         _machines[key].kept = built.kept
         # Dynamic globals are addresses in this process, such as that of a large global array.
         if not built.library.has_dynamic_globals:
-            cache.write(key, (built.library.serialize_using_object_code(), *built[1:-2]))
+            cache.write(key, (built.library.serialize_using_object_code(), *built[1:-1]))
         return _machines[key]
 
 
 def _reads_tuples_of_rules(objects: Sequence[Description], layouts: Any) -> bool:
     return any(
-        not isinstance(slot.kind, kinds.Number | kinds.Text)
+        not isinstance(slot.kind, kinds.Number)
         for one, family in zip(objects, layouts, strict=True)
         for cls, layout in zip(one.classes, family, strict=True)
         if cls is Rules
@@ -118,7 +151,9 @@ def _platform() -> str:
 
     source = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("**/[a-z]*.py"))]
     processor = cpu_target.target_context.codegen().magic_tuple()
-    return text_digest(source, processor, sys.version, numba.__version__, np.__version__)
+    # The errors that Numba's own functions raise name their files.
+    libraries = numba.__file__, numba.__version__, np.__version__
+    return text_digest(source, processor, sys.version, libraries)
 
 
 class AlwaysCompiled(Primitive):

@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -23,6 +23,20 @@ class Player(Protocol):
 
 
 AgentFactory = Callable[[Rules, int, int], Player]
+NOT_ONE_NUMBER = (
+    "act and choose must return one whole number. If you have an arm for each player, "
+    "joint_arm_of(arms) gives the joint arm's number, and arms[self.player] is this player's arm"
+)
+
+
+def one_number(choice: Any) -> int:
+    """Return what a learner chose as an int."""
+    try:
+        if (number := int(choice)) == choice:
+            return number
+    except TypeError, ValueError, OverflowError:
+        pass
+    raise TypeError(f"{NOT_ONE_NUMBER}. The learner returned {choice!r:.80}.")
 
 
 class Agent(ABC):

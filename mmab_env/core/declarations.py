@@ -1,10 +1,23 @@
 """What code declares to the compiler. Nothing here loads the compiler."""
 
+import annotationlib
 import functools
 from collections.abc import Callable
-from typing import Any, overload
+from types import FunctionType
+from typing import Any, get_args, get_origin, overload
 
-_CHECKS = "__jit_checks__"
+import numpy as np
+import numpy.typing as npt
+
+_CHECKS, _IN_PYTHON = "__jit_checks__", "__in_python__"
+_DTYPES = {
+    **dict.fromkeys((bool, np.bool_), "bool"),
+    **dict.fromkeys((int, np.int64), "int64"),
+    **dict.fromkeys((float, np.float64), "float64"),
+}
+
+# A dtype's name or "None" with the number of axes, or "tuple" with the results that it holds.
+type Result = tuple[str, Any]
 
 
 @overload
@@ -16,7 +29,8 @@ def jit(cls: Any = None, /, *, checks: bool = True) -> Any:
 
     `__init__` runs in Python. The attributes that it sets become the compiled state, and the
     other methods compile as they stand. A subclass that overrides one needs `@jit` too, or else
-    it is interpreted.
+    it is interpreted. So is a class that uses anything outside the manual's list, with a
+    `CompileWarning` that names each line in the way.
 
     Args:
         checks: Whether the class's methods, and the functions that they call, check their indices
@@ -29,6 +43,53 @@ def jit(cls: Any = None, /, *, checks: bool = True) -> Any:
         raise TypeError(f"jit decorates a class, not {cls!r}. Its helpers need no decorator.")
     setattr(cls, _CHECKS, bool(checks))
     return cls
+
+
+def python[Function: Callable[..., Any]](function: Function, /) -> Function:
+    """Let compiled code call this function in the interpreter, where it may use any library.
+
+    It takes numbers, `None`, tuples of numbers, and arrays. Its result must follow from those
+    alone, since the runs of a simulation call it in no fixed order. It may change an array that it
+    is given, but not keep or return one. The function itself stays plain Python.
+
+    The return annotation declares what comes out: `float`, `int`, `bool`, `None`, an array, or a
+    tuple of those. `np.ndarray` is a vector of floats and `NDArray[np.int64]` one of integers, and
+    `np.ndarray[tuple[int, int], np.dtype[np.float64]]` has two axes. A value that breaks the
+    annotation raises a `TypeError` in compiled code.
+    """
+    if not isinstance(function, FunctionType):
+        raise TypeError(f"python decorates a function written with def, not {function!r}")
+    hints = annotationlib.get_annotations(function, format=annotationlib.Format.FORWARDREF)
+    if "return" not in hints:
+        raise TypeError(f"{function.__name__} needs a return annotation, such as -> float")
+    setattr(function, _IN_PYTHON, _declared(hints["return"], function))
+    return function
+
+
+def _declared(hint: Any, function: FunctionType) -> Result:
+    if isinstance(hint, str | annotationlib.ForwardRef):
+        # These names may have been imported for type checkers alone.
+        names = {"np": np, "npt": npt, "NDArray": npt.NDArray} | function.__globals__
+        hint = eval(getattr(hint, "__forward_arg__", hint), names)
+    origin, parts = get_origin(hint) or hint, get_args(hint)
+    if hint is None or hint in _DTYPES:
+        return _DTYPES.get(hint, "None"), 0
+    if origin is tuple and parts:
+        return "tuple", tuple(_declared(part, function) for part in parts)
+    if origin in (np.ndarray, npt.NDArray):
+        shape, dtype = parts if len(parts) == 2 else (None, parts[0] if parts else float)
+        lengths, dtype = get_args(shape), (*get_args(dtype), dtype)[0]
+        if dtype in _DTYPES:
+            return _DTYPES[dtype], len(lengths) if lengths and ... not in lengths else 1
+    raise TypeError(
+        f"{function.__name__} cannot return {hint!r} to compiled code. Declare float, int, bool, "
+        "None, an array of those numbers, or a tuple."
+    )
+
+
+def python_result(value: Any) -> Result | None:
+    """Return what a function under `python` declares, or None for anything else."""
+    return vars(value).get(_IN_PYTHON) if isinstance(value, FunctionType) else None
 
 
 def is_compiled(cls: type) -> bool:

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from typing import ClassVar
 
-from .agent import Agent
+from .agent import Agent, one_number
 from .declarations import jit
 from .observations import Observation, decoded
 from .rules import MAX_JOINT_ARMS, Rules
@@ -89,7 +89,7 @@ class JointAgent(Agent):
 
     def _decide(self, t: int) -> int:
         if t > self._committed_until:
-            self._chosen = self.choose(t)
+            self._chosen = one_number(self.choose(t))
             if not 0 <= self._chosen < self._choices:
                 raise IndexError("the learner chose a joint arm that does not exist")
         return self._chosen

@@ -76,4 +76,4 @@ class TeamAgent(Agent):
         return self.__t == 1 and not self.__has_chosen
 
     def _read_actions(self, observation: Observation) -> None:
-        self._team_arms[:] = np.array(self.seen_actions(observation), np.int64)
+        self._team_arms[:] = np.array(Agent.seen_actions(self, observation), np.int64)

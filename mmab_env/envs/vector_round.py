@@ -83,7 +83,8 @@ def _bound(game: Round, arguments: tuple[Any, ...]) -> Callable[..., None]:
         machine = machine_for(_play_round, [description], arguments)
         _recent.append((key, machine))
     memory = machine.image(0, game, live=True).load()
-    return lambda *given: machine.run(memory.address, *given)
+    run = machine.bound(description.code)
+    return lambda *given: run(memory.address, *given)
 
 
 def _all_exist(actions: Integers, counts: Integers) -> bool:

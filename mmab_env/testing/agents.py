@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..bandits import Bandit, Bernoulli
-from ..compiled import CompileError
+from ..compiled.errors import CompileError, DifferenceError, warn_of
 from ..core.agent import AgentFactory, Player
 from ..core.checks import whole_number
 from ..core.observations import Observation
@@ -48,7 +48,8 @@ def check_agent(
     """Check that a team plays valid arms, shares no state, obeys its seed and pickles mid-run.
 
     A team under `@mm.jit` must also play the same arms compiled and interpreted, for at least
-    10,000 rounds. The function returns nothing if every check passes.
+    10,000 rounds. If it cannot be compiled, there is the same `CompileWarning` as in `simulate`.
+    The function returns nothing if every check passes.
 
     Args:
         factory: An agent class, a function `(rules, player, seed) -> agent`, or a list with one
@@ -95,8 +96,10 @@ def _check_compiled(factory: Any, bandit: Bandit, setting: str, horizon: int, se
     if can_run(job.team(rules, team_seed), rules):
         try:
             compare_with_python(job, TeamCompiler(job), bandit, rules, team_seed, horizon)
-        except CompileError as error:
+        except DifferenceError as error:
             raise ConformanceError(str(error)) from None
+        except CompileError as error:
+            warn_of(error)
 
 
 class _Game:

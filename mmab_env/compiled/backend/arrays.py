@@ -14,6 +14,7 @@ from .types import FixedList
 # Numba alone compiles these, or they would be replaced by this module's functions again.
 _array = register_jitable(lambda values: np.array(values))
 _matmul = register_jitable(lambda a, b: a @ b)
+_stable_order = register_jitable(lambda values: np.argsort(values, kind="mergesort"))
 _any = register_jitable(lambda line, in_order, ddof: line.any())
 _all = register_jitable(lambda line, in_order, ddof: line.all())
 _product = register_jitable(lambda line, in_order, ddof: line.prod())
@@ -31,10 +32,10 @@ def as_array(values: Any) -> Any:
 @ByType
 def array(object: Any, dtype: Any = None) -> Any:
     if dtype != types.none:
-        return lambda object, dtype: np.asarray(object).astype(dtype)
+        return lambda object, dtype: as_array(object).astype(dtype)
     if isinstance(object, types.Array):
         return lambda object, dtype: object.copy()
-    return lambda object, dtype: np.asarray(object)
+    return lambda object, dtype: as_array(object)
 
 
 @ByType
@@ -185,6 +186,11 @@ def matmul(a: Any, b: Any) -> Any:
     raise refusal("compiled code multiplies matrices only if one holds floats")
 
 
+def _is_close(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
+    x, y = 1.0 * a, 1.0 * b
+    return (np.abs(x - y) <= atol + rtol * np.abs(y)) & np.isfinite(y) | (x == y)
+
+
 @overload(abs, strict=False)
 def _absolute(x: Any) -> Any:
     return (lambda x: np.abs(x)) if isinstance(x, types.Array) else None
@@ -225,10 +231,9 @@ METHODS = {
     "clip": _clip,
 }
 
-# NumPy takes a list for the first argument of these, and Numba does not.
-TAKE_LISTS = (
-    *(np.argmax, np.argmin, np.argsort, np.asarray, np.cumsum, np.flatnonzero, np.median, np.sort),
-    *(np.abs, np.exp, np.log, np.maximum, np.minimum, np.sqrt),
-)
-# It takes a list of arrays for these, and Numba a tuple.
-TAKE_TUPLES = (np.concatenate, np.stack, np.hstack, np.vstack)
+FUNCTIONS = {
+    np.array: array,
+    np.dot: matmul,
+    np.isclose: _is_close,
+    np.argsort: lambda a, kind: _stable_order(as_array(a)),
+}

@@ -19,7 +19,6 @@ from numba.np.random.random_methods import (
 )
 
 from .arrays import as_array
-from .failures import refusal
 from .primitives import ByType
 from .slots import Place
 from .types import Code, Rng
@@ -144,11 +143,6 @@ def _gumbel(rng: Any, loc: float, scale: float) -> Any:
             return loc - scale * math.log(-math.log(complement))
 
 
-def _poisson(rng: Any, lam: float, unused: int) -> Any:
-    _require(lam >= 0)
-    return _numbas(rng).poisson(1.0 * lam)
-
-
 @ByType
 def _integers(rng: Any, low: Any, high: Any = None, size: Any = None, endpoint: Any = False) -> Any:
     if high == types.none:
@@ -157,58 +151,24 @@ def _integers(rng: Any, low: Any, high: Any = None, size: Any = None, endpoint: 
 
 
 @ByType
-def _choice(rng: Any, a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
+def _choice(rng: Any, a: Any, size: Any = None, p: Any = None) -> Any:
     if isinstance(a, types.Integer):
-        return lambda rng, a, size, replace, p: _chosen_places(rng, a, size, replace, p)
-    return lambda rng, a, size, replace, p: as_array(a)[
-        _chosen_places(rng, len(a), size, replace, p)
-    ]
+        return lambda rng, a, size, p: _chosen_places(rng, a, size, p)
+    return lambda rng, a, size, p: as_array(a)[_chosen_places(rng, len(a), size, p)]
 
 
 @ByType
-def _chosen_places(rng: Any, a: Any, size: Any, replace: Any, p: Any) -> Any:
-    if size != types.none:
-        return _several_even if p == types.none else _several_weighted
+def _chosen_places(rng: Any, a: Any, size: Any, p: Any) -> Any:
     if p == types.none:
-        return lambda rng, a, size, replace, p: _integer(rng, 0, a)
-    return lambda rng, a, size, replace, p: _weighted(rng, p, a)
+        return lambda rng, a, size, p: _each(_integer, rng, 0, a, size)
+    return (lambda rng, a, size, p: _weighted(rng, p, a)) if size == types.none else _several
 
 
-def _several_even(rng: Any, a: int, size: Any, replace: bool, p: None) -> Any:
+def _several(rng: Any, a: int, size: int, p: Any) -> Any:
     drawn = np.empty(size, np.int64)
-    flat = drawn.reshape(-1)
-    if not replace and a > 10_000:
-        raise ValueError("compiled code chooses without replacement among at most 10,000")
-    _require(replace or len(flat) <= a)
-    for place in range(len(flat)):
-        # Without replacement this is Floyd's method, and then a shuffle.
-        top = a - 1 if replace else a - len(flat) + place
-        flat[place] = _integer(rng, 0, top + 1)
-        for earlier in range(0 if replace else place):
-            if flat[earlier] == flat[place]:
-                flat[place] = top
-    for last in range(0 if replace else len(flat) - 1, 0, -1):
-        other = _integer(rng, 0, last + 1)
-        flat[last], flat[other] = flat[other], flat[last]
+    for place in range(size):
+        drawn[place] = _weighted(rng, p, a)
     return drawn
-
-
-def _several_weighted(rng: Any, a: int, size: Any, replace: bool, p: Any) -> Any:
-    if not replace:
-        raise ValueError("a compiled generator cannot choose with both p and replace=False")
-    drawn = np.empty(size, np.int64)
-    flat = drawn.reshape(-1)
-    for place in range(len(flat)):
-        flat[place] = _weighted(rng, p, a)
-    return drawn
-
-
-@ByType
-def _tolerance(chances: Any) -> Any:
-    """The root of the chances' own precision."""
-    return (
-        (lambda chances: 2**-11.5) if chances.dtype == types.float32 else lambda chances: 2**-26.0
-    )
 
 
 def _weighted(rng: Any, chances: Any, count: int) -> int:
@@ -216,7 +176,7 @@ def _weighted(rng: Any, chances: Any, count: int) -> int:
     for chance in chances:
         _require(chance >= 0)
         total += chance
-    _require(len(chances) == count and abs(total - 1) <= _tolerance(chances))
+    _require(len(chances) == count and abs(total - 1) <= 2**-26.0)
     drawn, place, so_far = _numbas(rng).random(), 0, 1.0 * chances[0]
     while so_far / total <= drawn:
         place += 1
@@ -239,8 +199,7 @@ def _shuffled(rng: Any, places: Any) -> Any:
 def _shuffle(rng: Any, x: Any) -> None:
     for last in range(len(x) - 1, 0, -1):
         other = np.int64(random_interval(_numbas(rng).bit_generator, last))
-        # Adding 0 copies a row of an array, which the swap would otherwise overwrite.
-        x[last], x[other] = x[other] + 0, x[last] + 0
+        x[last], x[other] = x[other], x[last]
 
 
 _METHODS = {
@@ -253,7 +212,6 @@ _METHODS = {
     "beta": lambda rng, a, b, size=None: _each(_beta, rng, a, b, size),
     "gumbel": lambda rng, loc=0.0, scale=1.0, size=None: _each(_gumbel, rng, loc, scale, size),
     "binomial": lambda rng, n, p, size=None: _each(_binomial, rng, n, p, size),
-    "poisson": lambda rng, lam=1.0, size=None: _each(_poisson, rng, lam, 0, size),
     "permutation": _permutation,
     "shuffle": _shuffle,
     "integers": _integers,
@@ -266,9 +224,7 @@ class _Methods(AttributeTemplate):  # type: ignore[misc]
     key = Rng
 
     def generic_resolve(self, rng: Rng, name: str) -> Any:
-        if name not in _METHODS:
-            raise refusal(f"a compiled generator has no {name}. It has {', '.join(_METHODS)}")
-        return Code(rng.program, _METHODS[name], False, rng)
+        return Code(rng.program, _METHODS[name], False, rng) if name in _METHODS else None
 
 
 @lower_getattr_generic(Rng)

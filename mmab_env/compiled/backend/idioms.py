@@ -1,16 +1,16 @@
-"""Rewrites generator expressions, `key=` functions and `np.errstate`, which Numba refuses."""
+"""Inlines inner functions, generator expressions and `key=` functions, and drops `np.errstate`."""
 
 import functools
 import math
 from typing import Any
 
 import numpy as np
-from numba.core import inline_closurecall, ir, ir_utils
-from numba.core.cpu_options import ParallelOptions
+from numba.core import inline_closurecall, ir, ir_utils, postproc
+from numba.core.analysis import compute_cfg_from_blocks
 
-from . import arrays
+from . import substitutes
 from .failures import refusal
-from .rewriting import Rewriter
+from .rewriting import OURS, Opaque, Rewriter
 
 # The functions that use up a generator at once, and the truth of an item at which they stop early.
 _CONSUMERS = {any: True, all: False} | dict.fromkeys((sum, min, max, list, sorted, math.prod))
@@ -23,47 +23,60 @@ def _with_keys(values: Any, key: Any) -> Any:
     return pairs
 
 
-def _greatest(pairs: Any) -> Any:
-    best = pairs[0]
-    for pair in pairs:
-        if pair[0] > best[0]:
-            best = pair
-    return best[1]
-
-
-def _least(pairs: Any) -> Any:
-    best = pairs[0]
-    for pair in pairs:
-        if pair[0] < best[0]:
-            best = pair
-    return best[1]
-
-
-def _sorted(pairs: Any, reverse: bool = False) -> Any:
-    # Equal keys keep their order, in either direction.
-    order = [(pair[0], -place if reverse else place) for place, pair in enumerate(pairs)]
-    order.sort(reverse=reverse)
-    return [pairs[abs(place)][1] for _, place in order]
-
-
-_ON_PAIRS = {max: _greatest, min: _least, sorted: _sorted}
+_ON_PAIRS = {max: substitutes.greatest, min: substitutes.least, sorted: substitutes.ordered}
 
 
 class Idioms(Rewriter):
     def run(self) -> None:
         # For the code of each generator expression that is used up at once, when it stops early.
         self.stops: dict[int, bool | None] = {}
+        self.inlined: list[int] = []
+        blocks = self.ir.blocks
+        self.ir._definitions = ir_utils.build_definitions(blocks)
+        for block in blocks.values():
+            self._take_general_path(block)
+        self._drop_dead_blocks()
         super().run()
-        _Inliner(self).run()
+        while any(self._inlined(block) for block in list(blocks.values())):
+            self._drop_dead_blocks()
+        self._drop_inlined_functions()
+        postproc.PostProcessor(self.ir).run()
+        ir_utils.fixup_var_define_in_scope(blocks)
+
+    def _take_general_path(self, block: Any) -> None:
+        """Python writes `any(x for ...)` and the like twice, and Numba misreads the quick way."""
+        if isinstance(branch := block.terminator, ir.Branch):
+            truth = self.definition(branch.cond)
+            test = _is(truth, "call") and self.definition(truth.args[0])
+            is_guard = _is(test, "binop") and test.rhs.name.startswith("$common_constant")
+            if is_guard and callable(self.value(test.rhs)):
+                block.body[-1] = ir.Jump(branch.falsebr, branch.loc)
+                for statement in block.find_insts(ir.Assign):
+                    if statement.value is test:
+                        statement.value = ir.Const(False, test.loc)
+
+    def _drop_dead_blocks(self) -> None:
+        for label in compute_cfg_from_blocks(self.ir.blocks).dead_nodes():
+            del self.ir.blocks[label]
+        self.ir._definitions = ir_utils.build_definitions(self.ir.blocks)
+
+    def _drop_inlined_functions(self) -> None:
+        """Numba's own clean-up would also drop writes to arrays that it takes for unused."""
+        statements = [x for block in self.ir.blocks.values() for x in block.find_insts(ir.Assign)]
+        captured = set()
+        for statement in statements:
+            if _is(made := statement.value, "make_function") and id(made.code) in self.inlined:
+                captured.add(getattr(made.closure, "name", None))
+                statement.value = ir.Global(OURS, Opaque("a lambda", made.code), made.loc)
+        for statement in statements:
+            if statement.target.name in captured:
+                statement.value = ir.Const(None, statement.loc)
 
     def rewritten(self, statement: Any) -> Any:
         node: Any = statement.value if isinstance(statement, ir.Assign) else None
-        # Numba would turn `np.array([... for ...])` into a loop that takes only its own iterators.
-        if self.evaluated(node) is np.array:
-            statement.value = ir.Global("new_array", arrays.array, self.loc)
-        elif isinstance(statement, ir.PopBlock | ir.EnterWith) or self._only_silences(node):
+        if isinstance(statement, ir.PopBlock | ir.EnterWith) or self._only_silences(node):
             return self._without_context(statement)
-        elif _is(node, "call") and node.args and node.args[0].is_temp:
+        if _is(node, "call") and node.args and node.args[0].is_temp and "key" not in dict(node.kws):
             consumer, given = self.called_among(_CONSUMERS, node), self.definition(node.args[0])
             maker: Any = consumer and _is(given, "call") and self.definition(given.func)
             if _is(maker, "make_function") and maker.code.co_name == "<genexpr>":
@@ -89,30 +102,31 @@ class Idioms(Rewriter):
         called = self.value(call.func)
         return next((function for function in functions if function is called), None)
 
-
-class _Inliner(inline_closurecall.InlineClosureCallPass):  # type: ignore[misc]
-    def __init__(self, idioms: Idioms) -> None:
-        super().__init__(idioms.ir, ParallelOptions(False), typed=True)
-        self.idioms = idioms
-
-    def _inline_closure(self, work_list: Any, block: Any, place: int, called: Any) -> Any:
-        call, stops = block.body[place].value, self.idioms.stops
-        function = self.idioms.called_among(_ON_PAIRS, call)
-        if function and "key" in dict(call.kws) and len(call.args) == 1:
-            block.body[place:place] = self._pairs_first(call, _ON_PAIRS[function], block.scope)
-            self.func_ir._definitions = ir_utils.build_definitions(self.func_ir.blocks)
-            work_list.append((None, block))
-            return True
-        if not (_is(called, "make_function") and id(called.code) in stops):
-            return super()._inline_closure(work_list, block, place, called)
-        names = self.func_ir.func_id.func.__globals__
-        collect = functools.partial(_collect, stops[id(called.code)])
-        return inline_closurecall.inline_closure_call(
-            self.func_ir, names, block, place, called, work_list=work_list, callee_validator=collect
-        )
+    def _inlined(self, block: Any) -> bool:
+        """Inline the block's first call of an inner function, and return whether it has one."""
+        for place, statement in enumerate(block.body):
+            if not (isinstance(statement, ir.Assign) and _is(call := statement.value, "call")):
+                continue
+            function = self.called_among(_ON_PAIRS, call)
+            if function and "key" in dict(call.kws) and len(call.args) == 1:
+                block.body[place:place] = self._pairs_first(call, _ON_PAIRS[function], block.scope)
+                return True
+            if _is(called := self.definition(call.func), "make_function"):
+                if self.inlined.count(id(called.code)) > 50:
+                    raise refusal("compiled code cannot recurse", call.loc)
+                prepare = inline_closurecall.callee_ir_validator
+                if id(called.code) in self.stops:
+                    prepare = functools.partial(_collect, self.stops[id(called.code)])
+                names = self.function.__globals__
+                inline_closurecall.inline_closure_call(
+                    self.ir, names, block, place, called, callee_validator=prepare
+                )
+                self.inlined.append(id(called.code))
+                return True
+        return False
 
     def _pairs_first(self, call: Any, on_pairs: Any, scope: Any) -> list[Any]:
-        """Turn `max(values, key=key)` into `_greatest(_with_keys(values, key))`."""
+        """Turn `max(values, key=key)` into `greatest(_with_keys(values, key))`."""
         loc, keywords = call.loc, dict(call.kws)
         helper, pairs, call.func = (scope.redefine("$keyed", loc) for _ in range(3))
         given = [call.args[0], keywords.pop("key")]
@@ -121,7 +135,7 @@ class _Inliner(inline_closurecall.InlineClosureCallPass):  # type: ignore[misc]
         return [
             ir.Assign(made, helper, loc),
             ir.Assign(ir.Expr.call(helper, given, (), loc), pairs, loc),
-            ir.Assign(ir.Global("keyed", on_pairs, loc), call.func, loc),
+            ir.Assign(ir.Global(OURS, on_pairs, loc), call.func, loc),
         ]
 
 

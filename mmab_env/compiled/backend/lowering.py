@@ -5,25 +5,27 @@ import operator
 from typing import Any
 
 import numpy as np
-from llvmlite.ir import DoubleType
-from numba.core import cgutils, ir, lowering, types
+from numba.core import cgutils, lowering, types
 
-from . import dtypes
+from ...core.declarations import python_result
+from . import python_calls, sorts
 from .failures import refusal
 from .slots import Place, from_either_end
 from .types import Code, FixedList, Instance
 
 _OVERFLOWING = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
 _DIVISIONS = (operator.truediv, operator.floordiv, operator.mod)
-_TO_INTEGER = (int, round, math.floor, math.ceil, math.trunc)
-_DOUBLE = DoubleType()
+_TO_INTEGER = (int, round, math.floor, math.ceil)
 _OVERFLOW = "an integer outgrew the 64 bits that compiled code has. Use a float"
 
 
 class Lower(lowering.Lower):  # type: ignore[misc]
-    """With `checks`, whatever Python would refuse or compute otherwise raises an error."""
+    """With `checks`, whatever Python would refuse raises an error.
 
-    checks = True
+    Code that `is_held` to the list computes as Python does, with checks or without.
+    """
+
+    checks = is_held = True
     is_entry = False
 
     def extract_function_arguments(self) -> Any:
@@ -35,6 +37,13 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                 array.meminfo = array.meminfo.type(None)
                 self.fnargs[place] = array._getvalue()
         return self.fnargs
+
+    def return_exception(self, exc_class: Any, exc_args: Any = None, loc: Any = None) -> None:
+        """Cached code may have come from another copy of the file, so it names no file or line."""
+        super().return_exception(exc_class, exc_args)
+
+    def return_dynamic_exception(self, *exception: Any, loc: Any = None) -> None:
+        super().return_dynamic_exception(*exception)
 
     def incref(self, kind: Any, value: Any) -> None:
         self._count_reference(super().incref, kind, value)
@@ -54,6 +63,12 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         called, signature = self.typeof(expr.func.name), self.fndesc.calltypes[expr]
         function, returns = getattr(called, "typing_key", None), signature.return_type
         numbers = all(isinstance(x, types.Integer | types.Float) for x in signature.args)
+        if isinstance(called, Code) and python_result(called.function):
+            variables = [*expr.args, *dict(expr.kws).values()]
+            given = [*map(self._cast_var, variables, signature.args, strict=True)]
+            call = called.function.__qualname__, tuple(dict(expr.kws)), signature, given
+            result = python_calls.emit_call(self.context, self.builder, *call)
+            return self.context.cast(self.builder, result, returns, result_type)
         if isinstance(called, Code):
             owner = [self.builder.extract_value(self.loadvar(expr.func.name), 0)][
                 : len(called.bound)
@@ -68,11 +83,6 @@ class Lower(lowering.Lower):  # type: ignore[misc]
                 better = self._compare("<" if function is min else ">", value, best, returns)
                 best = self.builder.select(better, value, best)
             return self.context.cast(self.builder, best, returns, result_type)
-        for bound in expr.args if self.checks and function is range else ():
-            if self.typeof(bound.name) == types.float64:
-                whole = self.builder.sitofp(self._cast_var(bound, types.int64), _DOUBLE)
-                same = self._compare("==", whole, self.loadvar(bound.name), types.float64)
-                self._require(same, TypeError, "range takes whole numbers")
         result = super().lower_call(result_type, expr)
         if self.checks and numbers and signature.args:
             values = zip(self._arguments(called, signature, expr), signature.args, strict=True)
@@ -94,17 +104,16 @@ class Lower(lowering.Lower):  # type: ignore[misc]
         if operation is operator.contains and _holds_nones(signature.args[0]):
             found = self._call(_contains, expr.lhs, expr.rhs)
             return self.context.cast(builder, found, types.boolean, result_type)
-        if self.checks and expr.op == "inplace_binop" and _are_arrays(signature.args):
+        if self.is_held and expr.op == "inplace_binop" and _are_arrays(signature.args):
             return self._in_place(result_type, expr, operation)
-        if not self.checks or not isinstance(returns, types.Integer | types.Float):
+        if not (self.checks or self.is_held) or not isinstance(
+            returns, types.Integer | types.Float
+        ):
             return super().lower_binop(result_type, expr, operation)
         operands = [(self.loadvar(x.name), self.typeof(x.name)) for x in (expr.lhs, expr.rhs)]
-        given = [types.unliteral(getattr(kind, "type", kind)) for _, kind in operands]
-        if types.uint64 in given:
-            raise refusal("compiled code cannot do arithmetic on uint64: use int64", self.loc)
         floats = [self.context.cast(builder, *operand, types.float64) for operand in operands]
         from_numpy = any(
-            dtypes.from_numpy(self.func_ir, self.fndesc.typemap, x) for x in expr.list_vars()
+            sorts.from_numpy(self.func_ir, self.fndesc.typemap, x) for x in expr.list_vars()
         )
         if operation is operator.truediv and from_numpy:
             return self.context.cast(builder, builder.fdiv(*floats), types.float64, result_type)
@@ -129,17 +138,7 @@ class Lower(lowering.Lower):  # type: ignore[misc]
             self._require(builder.not_(builder.extract_value(outcome, 1)), OverflowError, _OVERFLOW)
         elif operation in (operator.pow, operator.lshift, operator.rshift):
             self._check_growth(operation, whole, floats)
-        result = super().lower_binop(result_type, expr, operation)
-        # NumPy keeps a narrow integer narrow, unless it meets a wider one of its own.
-        for kind in given:
-            if isinstance(kind, types.Integer) and kind.bitwidth < 64:
-                narrow = self.context.cast(builder, result, result_type, kind)
-                again = self.context.cast(builder, narrow, kind, types.int64)
-                same = builder.icmp_signed(
-                    "==", again, self.context.cast(builder, result, result_type, types.int64)
-                )
-                self._require(same, OverflowError, f"the result does not fit in {kind}. Use int64")
-        return result
+        return super().lower_binop(result_type, expr, operation)
 
     def _equality(self, result_type: Any, expr: Any, operation: Any) -> Any:
         """Numba would raise an error for a None that is compared with a number."""
@@ -187,14 +186,9 @@ class Lower(lowering.Lower):  # type: ignore[misc]
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
         dtype, given = getattr(self.typeof(target.name), "dtype", None), self.typeof(value.name)
-        may_not_fit = isinstance(given, types.Float) or dtype != types.int64
-        if self.checks and isinstance(dtype, types.Integer) and isinstance(given, types.Number):
-            number = self._cast_var(value, types.float64)
-            for symbol, limit in ((">", dtype.minval - 1), ("<", dtype.maxval + 1)) * may_not_fit:
-                fits = self.builder.fcmp_ordered(symbol, number, number.type(float(limit)))
-                self._require(
-                    fits, OverflowError, f"the number does not fit in an array of {dtype}"
-                )
+        if self.checks and dtype == types.int64 and isinstance(given, types.Float):
+            fits = self._below(self._cast_var(value, types.float64), 2.0**63)
+            self._require(fits, OverflowError, "the number does not fit in an array of int64")
         if not (entry := self._entry(target, index)):
             return super().lower_setitem(target, index, value, signature)
         return entry.write(0, self._cast_var(value, dtype))
@@ -278,9 +272,10 @@ class Lower(lowering.Lower):  # type: ignore[misc]
             self._require(excused, error, message)
 
     def _require(self, holds: Any, error: type, message: str) -> None:
-        loc: ir.Loc = self.loc
-        with cgutils.if_unlikely(self.builder, self.builder.not_(holds)):
-            self.return_exception(error, (f'{message} (file "{loc.filename}", line {loc.line})',))
+        if self.checks or self.context.enable_boundscheck:
+            with cgutils.if_unlikely(self.builder, self.builder.not_(holds)):
+                name = self.func_ir.func_id.func.__qualname__
+                self.return_exception(error, (f"{message} (in {name})",))
 
 
 def _holds_nones(kind: Any) -> bool:

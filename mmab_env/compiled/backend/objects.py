@@ -18,9 +18,12 @@ from numba.extending import intrinsic
 
 from ...core.declarations import has_checks
 from .. import kinds
+from ..reach import is_dunder
 from . import slots
 from .failures import refusal
 from .types import Code, FixedList, FixedListIterator, Instance, type_of
+
+NO_ATTRIBUTE = "never sets the attribute"
 
 
 def _member(owner: Instance, name: str) -> tuple[Any, type | None]:
@@ -41,6 +44,8 @@ def _method(owner: Instance, function: Any, base: Any, bound: bool = True) -> Co
 
 def _meaning(owner: Instance, name: str) -> tuple[str, Any]:
     """Return whether the name is an attribute, a method or a property, and its kind or code."""
+    if is_dunder(name):
+        raise refusal(f"compiled code cannot use {name}")
     member, base = _member(owner, name)
     if not owner.after and (kind := owner.shape.read(name, member)):
         return "attribute", kind
@@ -54,7 +59,7 @@ def _meaning(owner: Instance, name: str) -> tuple[str, Any]:
         # An instance answers for its class, whose methods and attributes it has too.
         return "method", _method(owner, member.__func__, base, isinstance(member, classmethod))
     if base is None:
-        raise refusal(f"{owner.shape.cls.__name__} has no attribute {name}")
+        raise refusal(f"{owner.shape.cls.__name__} {NO_ATTRIBUTE} {name}")
     return "method", _method(owner, member, base)
 
 

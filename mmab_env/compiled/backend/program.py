@@ -1,5 +1,6 @@
 """Types a function and all that it calls, until the attributes' kinds settle, and then emits it."""
 
+import functools
 import itertools
 import warnings
 from typing import Any, NamedTuple
@@ -12,22 +13,29 @@ from numba.core.compiler_machinery import FunctionPass, PassManager, register_pa
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
 
-from ...core.declarations import declaring_base, has_checks
+from ...core.declarations import declaring_base, has_checks, python_result
 from ...core.rules import Rules
-from .. import kinds
+from ...snapshots.origins import is_ours
+from .. import kinds, screening
 from ..description import Description
-from ..errors import CompileError
-from . import generators, substitutes  # noqa: F401
-from .dtypes import Dtypes
-from .economies import paused_garbage_collection, simplify_lightly
-from .failures import explained, refusal
-from .guards import Guards
+from ..errors import CompileError, Obstacle, listing
+from ..reach import is_dunder
+from . import generators, python_calls, substitutes  # noqa: F401
+from .calls import Calls
+from .compile_time import paused_garbage_collection, simplify_lightly
+from .failures import obstacles_of, refusal, refusal_for
+from .fusion import Fusion
 from .idioms import Idioms
+from .inference import Inference
 from .lowering import Lower
 from .names import Names
+from .objects import NO_ATTRIBUTE
 from .primitives import ByType
+from .rewriting import Rewriter
 from .shapes import Findings, Shape
 from .types import FixedList, Instance, kind_of
+from .unbound import Unbound
+from .uses import Uses
 
 # Numba keeps types by name, so no two attempts may share one.
 _attempts = itertools.count()
@@ -38,8 +46,7 @@ class Built(NamedTuple):
 
     Attributes:
         layouts: A list for each of its objects.
-        names: The globals, and their attributes, whose values are compiled in.
-        modules: Where its functions are from.
+        python_names: The functions under `python` that it calls.
         kept: The arrays that it may point at.
     """
 
@@ -48,15 +55,22 @@ class Built(NamedTuple):
     environment: str
     constants: list[Any]
     layouts: list[list[kinds.Layout]]
-    names: set[str]
-    modules: set[str]
+    python_names: set[str]
     kept: list[Any]
 
 
 def build(
-    name: str, function: Any, objects: list[Description], values: Any, checks: bool, nogil: bool
+    name: str,
+    function: Any,
+    reached: list[Any],
+    objects: list[Description],
+    values: Any,
+    nogil: bool,
 ) -> Built:
-    """Compile `function(*objects, *values)`. `name` must differ from that of any other code."""
+    """Compile `function(*objects, *values)`, which may call the functions in `reached`.
+
+    `name` must differ from that of any other code.
+    """
     findings = [[Findings(dict(shape)) for shape in one.shapes] for one in objects]
     with warnings.catch_warnings(), paused_garbage_collection():
         warnings.simplefilter("ignore", errors.NumbaWarning)
@@ -65,7 +79,7 @@ def build(
             program = Program(f"{name}.{attempt}", objects, findings)
             arguments = (*(Instance(family[0]) for family in program.families), *values)
             try:
-                entry = program.typed(function, checks, arguments)
+                entry = program.typed(function, False, arguments)
                 if not program.outdated:
                     return program.emit(entry, nogil)
             except errors.NumbaError as error:
@@ -73,10 +87,25 @@ def build(
                     for shape in (shape for family in program.families for shape in family):
                         shape.let_lists_grow()
                 if not program.outdated:
-                    raise CompileError(explained(error)) from None
+                    raise CompileError(_report(error, reached, objects)) from None
             finally:
                 program.forget()
     raise CompileError("the kinds of its attributes keep changing")
+
+
+def _report(error: Exception, reached: list[Any], objects: list[Description]) -> str:
+    """Name the lines at which typing failed, and those in the way that it did not get to."""
+    users = [x for x in reached if not (is_ours(x) or python_result(x))]
+    found = [x for function in users for x in screening.obstacles_in(function)]
+    found += obstacles_of(error)
+    found += [x for function in users for x in screening.attributes_in_the_way(function, objects)]
+    # The line that would set such an attribute may be among those that fail.
+    return listing([x for x in found if NO_ATTRIBUTE not in x.reason] or found)
+
+
+def _is_held(function: Any, checks: bool) -> bool:
+    """Return whether a function is held to the list. Only our own code for speed is not."""
+    return not is_ours(function) or (checks and not function.__module__.startswith(__package__))
 
 
 class Program:
@@ -85,7 +114,7 @@ class Program:
     def __init__(self, name: str, objects: list[Description], findings: Any) -> None:
         self.name, self.outdated = name, False
         self.typing_context = cpu_target.typing_context
-        self.names: set[str] = set()
+        self.python_names: set[str] = set()
         self.kept: list[Any] = []
         self.families: list[list[Shape]] = []
         for description, found in zip(objects, findings, strict=True):
@@ -93,7 +122,7 @@ class Program:
             self.families.append(family)
             for one in found:
                 family.append(Shape(self, family, description, one))
-        self._typed: dict[Any, Typed | str] = {}
+        self._typed: dict[Any, Typed | list[Obstacle]] = {}
         self.root: Any = None
         self.library: Any = None
 
@@ -103,14 +132,32 @@ class Program:
             function = function.choose(*args)
         key = function, checks, args
         if key not in self._typed:
-            self._typed[key] = f"compiled code cannot recurse, as {function.__name__} does"
+            recursion = f"compiled code cannot recurse, as {function.__name__} does"
+            self._typed[key] = [Obstacle(recursion)]
             try:
                 self._typed[key] = Typed(self, *key, len(self._typed))
             except Exception as error:
-                self._typed[key] = explained(error, function)
-        if isinstance(outcome := self._typed[key], str):
-            raise refusal(outcome)
+                self._typed[key] = obstacles_of(error, function)
+            self._screen(key)
+        if isinstance(outcome := self._typed[key], list):
+            raise refusal_for(outcome)
         return outcome
+
+    def _screen(self, key: Any) -> None:
+        """What screening finds is refused even if it has a type, and is the better reason."""
+        function, outcome = key[0], self._typed[key]
+        if not (is_ours(function) or python_result(function)) and (
+            found := list(screening.obstacles_in(function))
+        ):
+            failed = outcome if isinstance(outcome, list) else []
+            # An error without a line of its own only says again that the function failed.
+            start = function.__code__.co_filename, function.__code__.co_firstlineno
+            self._typed[key] = found + [x for x in failed if (x.file, x.line) != start]
+
+    def python_call(self, function: Any, args: Any, keywords: Any) -> Any:
+        """Return the signature of a call of a function under `python`."""
+        self.python_names.add(function.__qualname__)
+        return python_calls.signature_of(function, args, keywords)
 
     def players(self) -> int:
         """Return the number of players, for which alone the code is then compiled."""
@@ -139,9 +186,8 @@ class Program:
         library.finalize()
         layouts = [[shape.layout for shape in family] for family in self.families]
         wrapper, environment = root.fndesc.llvm_cpython_wrapper_name, root.fndesc.env_name
-        modules = {function.__globals__.get("__name__", "") for function, _, _ in self._typed}
         return Built(
-            library, wrapper, environment, root.env.consts, layouts, self.names, modules, self.kept
+            library, wrapper, environment, root.env.consts, layouts, self.python_names, self.kept
         )
 
 
@@ -152,6 +198,11 @@ class Typed:
         self, program: Program, function: Any, checks: bool, args: Any, number: int
     ) -> None:
         self.program, self.function, self.checks, self.args = program, function, checks, args
+        if python_result(function):
+            raise refusal("@mm.python takes a function or a static method, and cannot pass self")
+        if is_dunder(function.__code__.co_name):
+            raise refusal(f"compiled code cannot use {function.__code__.co_name}")
+        self.is_held = _is_held(function, checks)
         self.name = f"{function.__name__}.{program.name}.{number}"
         # No fastmath: players stay coordinated only while they compute identical indices.
         flags = compiler.Flags()
@@ -161,10 +212,10 @@ class Typed:
         self.state = state = compiler.Compiler(*contexts, None, args, None, flags, {}).state
         state.func_id = bytecode.FunctionIdentity.from_function(function)
         state.lifted, state.lifted_from = (), None
-        state.metadata["ours"] = program, checks
+        state.metadata["ours"] = program, checks, self.is_held
         with ConfigStack().enter(flags.copy()):
             untyped.ExtractByteCode().run_pass(state)
-            _pipeline(state, checks).run(state)
+            _pipeline(checks, self.is_held).run(state)
         if state.func_ir.is_generator:
             raise refusal("compiled code cannot use yield")
         self.return_type = state.return_type
@@ -181,7 +232,7 @@ class Typed:
         lower = Lower(
             state.targetctx, self.program.library, descriptor, state.func_ir, state.metadata
         )
-        lower.checks, lower.is_entry = self.checks, not inline
+        lower.checks, lower.is_held, lower.is_entry = self.checks, self.is_held, not inline
         return lower
 
     def call(self, context: Any, builder: Any, values: Any) -> Any:
@@ -194,7 +245,7 @@ class Typed:
                     lower.lower_normal_function(lower.fndesc)
                 except Exception as error:
                     error.loc = lower.loc  # type: ignore[attr-defined]
-                    raise refusal(explained(error, self.function)) from None
+                    raise refusal_for(obstacles_of(error, self.function)) from None
             lower.function.linkage = "internal"
             self._descriptor = lower.fndesc
         return context.call_internal(
@@ -234,7 +285,8 @@ class Typed:
             raise refusal("a list of integers is given a float: start it from 0.0", loc)
 
 
-def _rewriting_pass(rewriter: Any) -> Any:
+@functools.cache
+def _pass_of(rewriter: Any) -> Any:
     @register_pass(mutates_CFG=True, analysis_only=False)
     class Rewriting(FunctionPass):  # type: ignore[misc]
         _name = f"{__name__}.{rewriter.__name__}"
@@ -249,19 +301,17 @@ def _rewriting_pass(rewriter: Any) -> Any:
     return Rewriting
 
 
-_IDIOMS, _NAMES, _GUARDS, _DTYPES = map(_rewriting_pass, (Idioms, Names, Guards, Dtypes))
-
-
-def _pipeline(state: Any, checks: bool) -> Any:
-    manager, builder = PassManager(numba.__name__), compiler.DefaultPassBuilder
-    manager.passes += builder.define_untyped_pipeline(state).passes
-    manager.passes += builder.define_typed_pipeline(state).passes
-    manager.add_pass_after(_IDIOMS, untyped.IRProcessing)
-    manager.add_pass_after(_NAMES, untyped.InlineClosureLikes)
-    if checks:
-        manager.add_pass_after(_GUARDS, untyped.LiteralUnroll)
-        manager.add_pass_after(_DTYPES, typed.NopythonTypeInference)
-    manager.add_pass(typed.NoPythonSupportedFeatureValidation)
-    manager.add_pass(typed.IRLegalization)
+def _pipeline(checks: bool, is_held: bool) -> Any:
+    """Return Numba's passes, less those for what is not on the list, with ours among them."""
+    manager = PassManager(numba.__name__)
+    for step in (
+        *(untyped.TranslateByteCode, untyped.FixupArgs, untyped.IRProcessing, Idioms, Names),
+        *(untyped.RewriteSemanticConstants, untyped.DeadBranchPrune, untyped.GenericRewrites),
+        *(untyped.RewriteDynamicRaises, *[Unbound] * checks),
+        *(untyped.ReconstructSSA, untyped.DeadBranchPrune, *[Uses] * is_held, Calls, Inference),
+        *(typed.PreLowerStripPhis, Fusion, typed.InlineOverloads, typed.NopythonRewrites),
+        *(typed.NoPythonSupportedFeatureValidation, typed.IRLegalization),
+    ):
+        manager.add_pass(_pass_of(step) if issubclass(step, Rewriter) else step)
     manager.finalize()
     return manager

@@ -1,14 +1,14 @@
-"""The base of the passes that rewrite a function's untyped IR, one statement at a time."""
+"""The base of the passes that rewrite a function's IR, one statement at a time."""
 
 from typing import Any
 
-import numpy as np
 from numba.core import byteflow, interpreter, ir, ir_utils, types
 
+from ..reach import UNKNOWN, attribute_of, resolved
 from .types import Code, Helper
 
-UNKNOWN = object()
-_PLAIN = (bool, int, float, complex, str, bytes, tuple, np.ndarray, np.generic, type(None))
+# The name of each function that a pass adds, which the list does not have to hold.
+OURS = "<ours>"
 
 
 class Opaque:
@@ -19,9 +19,11 @@ class Opaque:
 
 
 class Rewriter:
-    def __init__(self, state: Any, program: Any, checks: bool) -> None:
-        self.ir, self.args, self.program, self.checks = state.func_ir, state.args, program, checks
-        self.function = state.func_id.func
+    """`is_held` says that the function is held to the list, and `checks` that it is checked."""
+
+    def __init__(self, state: Any, program: Any, checks: bool, is_held: bool) -> None:
+        self.state, self.program, self.checks, self.is_held = state, program, checks, is_held
+        self.ir, self.args, self.function = state.func_ir, state.args, state.func_id.func
         self.body: list[Any] = []
 
     def rewritten(self, statement: Any) -> Any:
@@ -50,20 +52,21 @@ class Rewriter:
 
     def evaluated(self, node: Any) -> Any:
         if isinstance(node, ir.Global | ir.FreeVar | ir.Const):
-            return node.value.value if isinstance(node.value, Opaque) else node.value
+            stands_for = isinstance(node.value, Opaque | Helper)
+            return node.value.value if stands_for else resolved(node.value)
         operation = getattr(node, "op", None)
         owner = self.value(node.value) if operation in ("getattr", "getitem") else UNKNOWN
-        if operation == "getattr" and owner is not UNKNOWN and not isinstance(owner, _PLAIN):
-            return getattr(owner, node.attr, UNKNOWN)
+        if operation == "getattr":
+            return attribute_of(owner, node.attr)
         if operation == "getitem" and type(owner) is dict:
             return owner.get(self.value(node.index), UNKNOWN)
         return UNKNOWN
 
     def helper(self, function: Any, checks: bool = False) -> Helper:
-        return Helper(Code(self.program, function, checks))
+        return Helper(Code(self.program, function, checks), function)
 
     def call(self, function: Any, *args: Any) -> Any:
-        called = self.variable(ir.Global("helper", function, self.loc))
+        called = self.variable(ir.Global(OURS, function, self.loc))
         return ir.Expr.call(called, list(args), (), self.loc)
 
     def assignment(self, value: Any) -> Any:

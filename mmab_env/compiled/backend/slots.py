@@ -58,7 +58,7 @@ def load(place: Place, kind: Kind, numba_type: Any, name: str) -> Any:
     """Return a new reference to the value at `place`."""
     context, builder = place.context, place.builder
     match kind:
-        case kinds.Number() | kinds.Member():
+        case kinds.Number():
             value = place.read(0, ir.DoubleType() if kind == FLOAT else _WORD)
             return builder.trunc(value, cgutils.bool_t) if kind == BOOL else value
         case kinds.Constant():
@@ -88,16 +88,9 @@ def load(place: Place, kind: Kind, numba_type: Any, name: str) -> Any:
             )
         case kinds.Draws():
             return _array(place, STREAM, None, 0, [_WORD(1)], [_WORD(8)])
-        case kinds.Array():
-            sizes = [place.read(2 + word) for word in range(2 * kind.axes)]
-            owner = place.read(0, cgutils.voidptr_t) if place.changes else None
-            return _array(place, numba_type, owner, 1, sizes[: kind.axes], sizes[kind.axes :])
-    text = context.make_helper(builder, numba_type)
-    text.meminfo, text.data = place.read(0, text.meminfo.type), place.read(1, text.data.type)
-    text.length, text.hash = place.read(2), _WORD(-1)
-    text.kind = builder.trunc(place.read(3), text.kind.type)
-    context.nrt.incref(builder, numba_type, text._getvalue())
-    return text._getvalue()
+    sizes = [place.read(2 + word) for word in range(2 * numba_type.ndim)]
+    owner = place.read(0, cgutils.voidptr_t) if place.changes else None
+    return _array(place, numba_type, owner, 1, sizes[: numba_type.ndim], sizes[numba_type.ndim :])
 
 
 def _array(
@@ -151,7 +144,7 @@ def store(place: Place, kind: Kind, held: Any, value: Any, given: Any) -> None:
             for word, part in enumerate(cgutils.unpack_tuple(builder, value, 2)):
                 place.write(word, part)
             return None
-        case kinds.Array() | kinds.Text() | kinds.Growing():
+        case kinds.Array() | kinds.Growing():
             return _store_owned(place, kind, held, value, given)
         case kinds.Constant():
             return None
@@ -171,8 +164,6 @@ def _store_owned(place: Place, kind: Kind, held: Any, value: Any, given: Any) ->
         value, given = context.compile_internal(builder, convert, held(given), [value]), held
     else:
         context.nrt.incref(builder, given, value)
-    if isinstance(given, types.Literal):
-        value, given = context.cast(builder, value, given, held), held
     made = context.make_helper(builder, given, value)
     owner = types.MemInfoPointer(types.voidptr)
     context.nrt.decref(builder, owner, place.read(0, context.get_value_type(owner)))
@@ -180,8 +171,6 @@ def _store_owned(place: Place, kind: Kind, held: Any, value: Any, given: Any) ->
     if isinstance(kind, kinds.Array):
         sizes = (cgutils.unpack_tuple(builder, x, kind.axes) for x in (made.shape, made.strides))
         words += [made.data, *(size for part in sizes for size in part)]
-    elif isinstance(kind, kinds.Text):
-        words += [made.data, made.length, builder.zext(made.kind, _WORD)]
     for word, part in enumerate(words):
         place.write(word, part)
 

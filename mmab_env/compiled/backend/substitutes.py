@@ -36,11 +36,56 @@ def _count_true(values: Any) -> int:
     return count
 
 
+def greatest(pairs: Any) -> Any:
+    """Return the value of the first pair with the greatest key. Numba's `max` skips NaNs."""
+    if len(pairs) == 0:
+        raise ValueError("max() was given no items")
+    best = pairs[0]
+    for pair in pairs:
+        if pair[0] > best[0]:
+            best = pair
+    return best[1]
+
+
+def least(pairs: Any) -> Any:
+    if len(pairs) == 0:
+        raise ValueError("min() was given no items")
+    best = pairs[0]
+    for pair in pairs:
+        if pair[0] < best[0]:
+            best = pair
+    return best[1]
+
+
+def ordered(pairs: Any, reverse: bool = False) -> Any:
+    for key, _ in pairs:
+        if key != key:
+            raise ValueError("compiled code cannot sort by a NaN, which has no place in the order")
+    # Equal keys keep their order, in either direction.
+    order = [(pair[0], -place if reverse else place) for place, pair in enumerate(pairs)]
+    order.sort(reverse=reverse)
+    return [pairs[abs(place)][1] for _, place in order]
+
+
+def _own_keys(values: Any) -> Any:
+    return [(known(value), known(value)) for value in values]
+
+
 @ByType
-def to_float(number: Any) -> Any:
-    if isinstance(number, types.Array):
-        raise refusal("compiled code cannot turn an array into a float: index it")
-    return lambda number: 1.0 * number
+def _one_number(choice: Any) -> Any:
+    if isinstance(choice, types.Integer):
+        return lambda choice: choice
+    if isinstance(getattr(choice, "type", choice), types.Integer | types.Boolean | types.Float):
+        return lambda choice: _if_whole(int(known(choice)), known(choice))
+    if isinstance(choice, types.BaseTuple | types.List | FixedList | types.NoneType):
+        return lambda choice: _if_whole(0, math.nan)
+    raise refusal("its act or choose does not return a number")
+
+
+def _if_whole(number: int, choice: float) -> int:
+    if number != choice:
+        raise TypeError(agent.NOT_ONE_NUMBER)
+    return number
 
 
 def count(values: Any, wanted: Any) -> int:
@@ -136,17 +181,24 @@ def _read_actions(self: Any, observation: Any) -> None:
         self._team_arms[player] = _arm_at(start, count, observation)
 
 
+OF_ONE_ARGUMENT: dict[Any, Any] = {
+    bool: truth,
+    float: lambda number: 1.0 * known(number),
+    max: lambda values: greatest(_own_keys(values)),
+    min: lambda values: least(_own_keys(values)),
+}
 _SUBSTITUTES: dict[Any, Any] = {
+    sorted: lambda values, reverse=False: ordered(_own_keys(values), reverse),
     all: lambda values: _count_true(values) == len(values),
     any: lambda values: _count_true(values) > 0,
     reversed: lambda values: [value for value in values][::-1],  # noqa: C416
     math.isclose: _is_close,
     math.prod: _product,
-    np.amax: arrays.METHODS["max"],
-    np.amin: arrays.METHODS["min"],
+    **arrays.FUNCTIONS,
     **{getattr(np, name): function for name, function in arrays.METHODS.items()},
     np.unravel_index: _unravel_index,
     np.ravel_multi_index: _ravel_multi_index,
+    agent.one_number: _one_number,
     agent.Agent.seen_actions: lambda self, observation: [
         _seen_arm(self, player, observation) for player in range(len(self._arm_counts))
     ],

@@ -1,8 +1,8 @@
 """Numba types for objects, their methods and their lists, and how they relate to kinds."""
 
+import annotationlib
 import inspect
 import re
-from types import FunctionType
 from typing import Any
 
 import numba
@@ -12,8 +12,8 @@ from numba.core.datamodel import models
 from numba.core.imputils import lower_constant
 from numba.extending import NativeValue, register_model, unbox
 
+from ...core.declarations import python_result
 from .. import kinds
-from ..digests import digest_of
 from ..kinds import BOOL, FLOAT, INT, NONE, Kind
 from .failures import refusal
 
@@ -40,7 +40,18 @@ class Code(types.Callable):  # type: ignore[misc]
         super().__init__(f"{function.__name__}#{tag}")
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
-        parameters = list(inspect.signature(self.function).parameters.values())[len(self.bound) :]
+        if python_result(self.function) and not self.bound:
+            return self.program.python_call(self.function, args, kws)
+        # An annotation may name what only a type checker imports.
+        whole = inspect.signature(
+            self.function,
+            follow_wrapped=not inspect.isfunction(self.function),
+            annotation_format=annotationlib.Format.FORWARDREF,
+        )
+        parameters = [
+            parameter.replace(annotation=parameter.empty)
+            for parameter in list(whole.parameters.values())[len(self.bound) :]
+        ]
         if any(parameter.kind >= parameter.KEYWORD_ONLY for parameter in parameters):
             raise refusal(f"compiled code cannot call {self.function.__name__}, which has * or **")
         declared = inspect.Signature(parameters)
@@ -72,10 +83,10 @@ class Code(types.Callable):  # type: ignore[misc]
 
 
 class Helper:
-    """Stands for a function among the constants of Numba's IR."""
+    """Stands for the function `value` among the constants of Numba's IR."""
 
-    def __init__(self, code: Code) -> None:
-        self._numba_type_ = code
+    def __init__(self, code: Code, value: Any) -> None:
+        self._numba_type_, self.value = code, value
 
 
 class FixedList(types.IterableType):  # type: ignore[misc]
@@ -145,11 +156,6 @@ def type_of(kind: Kind, shape: Any, attribute: str, depth: int = 0) -> Any:
             return _NUMBERS[kind]
         case kinds.Constant():
             return types.none if kind == NONE else Code(shape.program, kind.value, True)
-        case kinds.Member():
-            whole = issubclass(kind.enumeration, int)
-            return (types.IntEnumMember if whole else types.EnumMember)(
-                kind.enumeration, types.intp
-            )
         case kinds.Late():
             return type_of(kind.inner, shape, attribute, depth)
         case kinds.Maybe():
@@ -168,10 +174,10 @@ def type_of(kind: Kind, shape: Any, attribute: str, depth: int = 0) -> Any:
         case kinds.Object():
             return Instance(shape.family[kind.shape])
         case kinds.Unsupported():
-            raise refusal(f"compiled code cannot use {attribute}, which holds {kind.what}")
+            raise refusal(kinds.refusal_of(attribute, kind))
         case kinds.Generator():
             return Rng(shape.program)
-    return types.unicode_type if isinstance(kind, kinds.Text) else STREAM
+    return STREAM
 
 
 def kind_of(value: Any, shape: Any) -> Kind:
@@ -186,10 +192,6 @@ def kind_of(value: Any, shape: Any) -> Kind:
             return FLOAT
         case types.NoneType():
             return NONE
-        case types.UnicodeType():
-            return kinds.Text()
-        case types.EnumMember() if value.dtype == types.intp:
-            return kinds.Member(digest_of(value.instance_class), value.instance_class)
         case types.Optional():
             return kinds.wrapped(kinds.Maybe, kind_of(value.type, shape))
         case types.Array() if isinstance(value.dtype, types.Number | types.Boolean):
@@ -212,7 +214,6 @@ def kind_of(value: Any, shape: Any) -> Kind:
     return kinds.Unsupported(f"a {value}")
 
 
-def is_plain_function(value: Any) -> bool:
-    """Return whether we compile `value` ourselves, as Numba has no version of its own."""
-    known = numba.core.registry.cpu_target.typing_context._lookup_global
-    return isinstance(value, FunctionType) and known(value) is None
+def is_known_to_numba(function: Any) -> bool:
+    """Return whether Numba has a version of its own, as it has of what it is told to compile."""
+    return numba.core.registry.cpu_target.typing_context._lookup_global(function) is not None

@@ -2,12 +2,15 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ...bandits import Bandit
+from ...compiled.description import Description
+from ...compiled.errors import CompileError, warn_of
+from ...compiled.machine import Machine, is_enabled, machine_for
 from ...core.checks import Floats
 from ...core.declarations import is_compiled
 from ...core.recorder import Recorder
@@ -26,10 +29,17 @@ class Own:
     name: str
     factory: Callable[[Rules, Bandit], Recorder]
     compiled: bool
+    warned: set[str] = field(default_factory=set, compare=False, repr=False)
     detail = EVERY_ROUND
 
     def numbers(self, rules: Rules) -> int:
         return rules.players if unwrapped(self.factory).per_player else 1
+
+    def warn_once(self, recorder: Recorder, reason: object) -> None:
+        message = f"{type(recorder).__name__} runs as Python, since {reason}"
+        if message not in self.warned:
+            self.warned.add(message)
+            warn_of(CompileError(message))
 
     def reader(
         self, rules: Rules, rounds: Counts, instances: Sequence[Bandit], runs: int
@@ -44,18 +54,14 @@ class _Feeder:
         self.name, self.rules, self.rounds = asked.name, rules, rounds
         each = (rules.players,) if unwrapped(asked.factory).per_player else ()
         self.curves = np.empty((runs, len(rounds), *each))
-        machines: list[tuple[Any, Any]] = []
-        self.feeds = []
+        loader = _Loader(asked)
+        self.feeds: list[Callable[..., None]] = []
         for run in range(runs):
             bandit = instances[run % len(instances)]
             make = functools.partial(
                 asked.factory, bandit.rules(rules.setting, rules.horizon), bandit
             )
-            self.feeds.append(
-                _feed_of(make, self.curves[run], machines)
-                if asked.compiled
-                else functools.partial(_feed, _Checked(make(), self.curves))
-            )
+            self.feeds.append(loader.feed_of(make, self.curves[run]))
 
     def read(self, block: Block) -> None:
         flat = *block.of_each_player(self.rules), block.gaps.copy()
@@ -79,8 +85,8 @@ class _Feeder:
 class _Checked:
     """An interpreted recorder. NumPy would store None as NaN, and give a number to all players."""
 
-    def __init__(self, recorder: Recorder, curves: Floats) -> None:
-        self.record, self._value, self.shape = recorder.record, recorder.value, curves.shape[2:]
+    def __init__(self, recorder: Recorder, curve: Floats) -> None:
+        self.record, self._value, self.shape = recorder.record, recorder.value, curve.shape[1:]
 
     def value(self) -> Any:
         value = np.asarray(self._value())
@@ -93,7 +99,7 @@ class _Checked:
 
 
 def _feed(
-    recorder: Any,
+    recorder: Recorder | _Checked,
     played: int,
     actions: Counts,
     rewards: Floats,
@@ -109,45 +115,52 @@ def _feed(
             reached += 1
 
 
-def _feed_of(
-    make: Callable[[], Recorder], curve: Floats, machines: list[tuple[Any, Any]]
-) -> Callable[..., None]:
-    """Return `_feed` for a new recorder. `machines` remembers those that were looked up."""
-    from ...compiled.description import Description
-    from ...compiled.errors import CompileError
-    from ...compiled.machine import is_enabled, machine_for
+class _Loader:
+    """Gives each recorder its `_feed`, and looks up the machine for each kind of recorder once."""
 
-    recorder = make()
-    if not (is_compiled(type(recorder)) and is_enabled()):
-        return functools.partial(_feed, _Checked(recorder, curve[None]))
-    description, name = Description(recorder), type(recorder).__name__
-    machine = next((found for key, found in machines if key == description.key), None)
-    if machine is None:
-        log = np.empty((0, 0), np.int64), np.empty((0, 0)), np.empty(0)
-        for array in log:
-            array.setflags(write=False)
-        try:
-            machine = machine_for(_feed, [description], (0, *log, np.empty(0, int), curve), True)
-        except CompileError as error:
-            raise CompileError(
-                f"{name} cannot be compiled: {error}\nChange that, or remove @mm.jit."
-            ) from None
-        machines.append((description.key, machine))
-    return _Loaded(machine, recorder, None if machine.compared else [make(), make()])
+    def __init__(self, asked: Own) -> None:
+        self._asked = asked
+        self._found: list[tuple[Any, Machine | str]] = []
+
+    def feed_of(self, make: Callable[[], Recorder], curve: Floats) -> Callable[..., None]:
+        recorder = make()
+        if self._asked.compiled and is_compiled(type(recorder)) and is_enabled():
+            try:
+                machine = self._machine(description := Description(recorder), curve)
+                loaded = _Loaded(machine, recorder, description)
+                if machine.compared:
+                    return loaded
+                return _OnTrial(self._asked, loaded, recorder, [make(), make()])
+            except CompileError as error:
+                self._asked.warn_once(recorder, error)
+        return functools.partial(_feed, _Checked(recorder, curve))
+
+    def _machine(self, description: Description, curve: Floats) -> Machine:
+        machine = next((found for key, found in self._found if key == description.key), None)
+        if machine is None:
+            log = np.empty((0, 0), np.int64), np.empty((0, 0)), np.empty(0)
+            for array in log:
+                array.setflags(write=False)
+            values = 0, *log, np.empty(0, int), curve
+            try:
+                machine = machine_for(_feed, [description], values, True)
+            except CompileError as error:
+                machine = str(error)
+            self._found.append((description.key, machine))
+        if isinstance(machine, str):
+            raise CompileError(machine)
+        return machine
 
 
 class _Loaded:
-    """A recorder in machine code. `spares` are two more, to compare that with Python."""
+    """A copy of a recorder in machine code."""
 
-    def __init__(self, machine: Any, recorder: Recorder, spares: list[Recorder] | None) -> None:
-        self.machine, self.spares = machine, spares
+    def __init__(self, machine: Machine, recorder: Recorder, description: Description) -> None:
+        self.machine, self.run = machine, machine.bound(description.code)
         self.memory = machine.image(0, recorder).load()
 
     def __call__(self, played: int, *arrays: Any) -> None:
-        if self.spares and not self.machine.compared:
-            self._compare(self.spares, [x[:_COMPARED_ROUNDS] for x in arrays[:3]], arrays[-1])
-        self.spares = None
-        self.machine.run(self.memory.address, played, *arrays)
+        self.run(self.memory.address, played, *arrays)
 
     def __del__(self) -> None:
         from ..playing.loop import release_all
@@ -155,15 +168,37 @@ class _Loaded:
         if (memory := vars(self).get("memory")) and memory.owners:
             release_all(memory.words, np.array(memory.owners, np.int64))
 
-    def _compare(self, spares: list[Recorder], log: list[Any], curve: Floats) -> None:
-        from ...compiled.errors import CompileError
 
+class _OnTrial:
+    """Feeds machine code, unless the first rounds show on two `spares` that Python differs."""
+
+    def __init__(
+        self, asked: Own, loaded: _Loaded, recorder: Recorder, spares: list[Recorder]
+    ) -> None:
+        self.asked, self.machine, self.recorder = asked, loaded.machine, recorder
+        self.spares = spares
+        self.feed: Callable[..., None] = loaded
+
+    def __call__(self, played: int, *arrays: Any) -> None:
+        if self.spares:
+            curve = arrays[-1]
+            if not (self.machine.compared or self.machine.difference):
+                self._compare([x[:_COMPARED_ROUNDS] for x in arrays[:3]], curve)
+            if self.machine.difference:
+                self.asked.warn_once(self.recorder, self.machine.difference)
+                self.feed = functools.partial(_feed, _Checked(self.recorder, curve))
+            self.spares = []
+        self.feed(played, *arrays)
+
+    def _compare(self, log: list[Any], curve: Floats) -> None:
         end, values = np.array([len(log[0])]), np.empty((2, 1, *curve.shape[1:]))
-        _feed(_Checked(spares[0], values), 0, *log, end, values[0])  # type: ignore[call-arg]
-        _Loaded(self.machine, spares[1], None)(0, *log, end, values[1])
-        if not np.allclose(*values, rtol=1e-9, atol=0, equal_nan=True):  # type: ignore[misc]
-            raise CompileError(
-                f"{type(spares[0]).__name__} gives {values[1, 0]} compiled and {values[0, 0]} "
-                f"interpreted, after {end[0]} rounds. Remove @mm.jit to get Python's answer."
+        first, second = self.spares
+        _feed(_Checked(first, curve), 0, *log, end, values[0])  # type: ignore[call-arg]
+        _Loaded(self.machine, second, Description(second))(0, *log, end, values[1])
+        if np.allclose(values[0], values[1], rtol=1e-9, atol=0, equal_nan=True):
+            self.machine.compared = True
+        else:
+            self.machine.difference = (
+                f"it gives {values[1, 0]} compiled and {values[0, 0]} interpreted, after "
+                f"{end[0]} rounds."
             )
-        self.machine.compared = True

@@ -10,12 +10,12 @@ import numpy as np
 
 from ...bandits import Bandit
 from ...bandits.noise import block_rounds
-from ...compiled.errors import CompileError
+from ...compiled.errors import DifferenceError
 from ...core.rules import Rules
 from ...core.seeding import noise_generator
 from ...envs.parallel import BanditEnv
 from ..job import Job
-from .compiled_teams import Batch, CompiledTeam, TeamCompiler, new_game
+from .compiled_teams import Batch, CompiledTeam, TeamCompiler, interpreted_since, new_game
 
 _NUDGED_COPIES = 24
 # Of a larger team, about this many players are interpreted, and the others are replayed.
@@ -65,11 +65,11 @@ def compare_with_python(
             for player in np.flatnonzero(np.not_equal(actions, other)).tolist():
                 own = [(seen[names[player]], paid[names[player]]) for seen, paid in history]
                 if not _rounding_explains(job.team(rules, seed)[player], own, other[player]):
-                    raise CompileError(
-                        f"{type(agents[player]).__name__} plays otherwise when compiled: in round "
-                        f"{env.round}, player_{player} plays arm {actions[player]} interpreted "
-                        f"and arm {other[player]} compiled. Remove @mm.jit to get Python's answer."
+                    compiled_team.machine.difference = found = (
+                        f"it plays otherwise when compiled: in round {env.round}, player_{player} "
+                        f"plays arm {actions[player]} interpreted and arm {other[player]} compiled."
                     )
+                    raise DifferenceError(interpreted_since(agents, found))
             break
         history.append(({name: seen.copy() for name, seen in observations.items()}, rewards))
         for player, agent in watched.items():

@@ -2,16 +2,17 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...bandits import Bandit
+from ...bandits.table import Table
 from ...compiled.description import Description
 from ...compiled.digests import digest_of
-from ...compiled.errors import CompileError
+from ...compiled.errors import CompileError, DifferenceError
 from ...compiled.image import SHARED, Image
 from ...compiled.machine import Machine, is_enabled, machine_for
 from ...core.checks import Floats
@@ -24,8 +25,8 @@ from ...core.team_agent import TeamAgent
 from ...envs.spaces import reward_bounds
 from ..job import Job
 from ..result import Counts
-from .loop import Restarter, play_runs, release_all
-from .teams import JointTeam, LockStep, Team, Unison
+from .loop import LoopRecorder, Restarter, play_runs, release_all
+from .teams import JointTeam, LockStep, LoopTeam, Players, Team, Unison
 
 
 def can_run(agents: Sequence[Any], rules: Rules) -> bool:
@@ -53,12 +54,14 @@ class CompiledTeam(NamedTuple):
     """A team that is ready to run.
 
     Attributes:
+        run: Its machine's code, which calls this team's functions under `python`.
         shows: Whether its players are given observations.
         mutable: What its agents hold that could be changed in place, by id.
         shared: The words of its image that other runs' teams hold too, and that must not change.
     """
 
     machine: Machine
+    run: Callable[..., Any]
     image: Image
     shows: bool
     mutable: dict[int, Any]
@@ -71,7 +74,8 @@ class TeamCompiler:
     def __init__(self, job: Job) -> None:
         self._recorder = Description(job.recorder(0, 0))
         self._game: tuple[Bandit, Description] | None = None
-        self._machines: list[tuple[Any, Machine | CompileError]] = []
+        self._machines: list[tuple[Any, Machine | str]] = []
+        self._runs: dict[Any, Callable[..., Any]] = {}
         self._digests: dict[tuple[Any, ...], str] = {}
 
     def of(
@@ -80,7 +84,18 @@ class TeamCompiler:
         """Return these agents as the quickest kind of team that plays as they do.
 
         Unless it `compiles`, only machine code that an earlier team needed is used.
+
+        Raises:
+            CompileError: They have to be interpreted. The message says why.
         """
+        try:
+            return self._team_of(agents, rules, bandit, compiles)
+        except CompileError as error:
+            raise type(error)(interpreted_since(agents, error)) from None
+
+    def _team_of(
+        self, agents: Sequence[Any], rules: Rules, bandit: Bandit, compiles: bool
+    ) -> CompiledTeam:
         if self._game is None or self._game[0].form != bandit.form:
             self._game = bandit, Description(new_game([bandit], rules, 1))
         described, game_described = [Description(agent) for agent in agents], self._game[1]
@@ -94,43 +109,46 @@ class TeamCompiler:
         code = tuple({part: None for one in described for part in one.code})
         if self._digests.setdefault(code, digest := digest_of(*code)) != digest:
             raise CompileError(
-                f"{_names(agents)} runs as Python, since building it changes a global or a class "
-                "attribute that its methods use."
+                "building it changes a global or a class attribute that its methods use."
             )
 
-        def machine_of(team: Any) -> Machine:
+        def machine_of(team: LoopTeam) -> tuple[Machine, Callable[..., Any]]:
             key = type(team), [keys[first] for first in groups], game_described.key
             machine = next((found for known, found in self._machines if known == key), None)
             if machine is None and compiles:
-                machine = _compiled(team, game_described, self._recorder, agents)
+                machine = _compiled(team, game_described, self._recorder)
                 self._machines.append((key, machine))
-            if isinstance(machine, CompileError):
-                raise machine
-            if machine is None:
-                raise CompileError("these agents need other machine code")
-            return machine
+            if not isinstance(machine, Machine):
+                raise CompileError(machine or "these agents need other machine code")
+            if machine.difference:
+                raise DifferenceError(machine.difference)
+            if (machine, code) not in self._runs:
+                parts = *code, *game_described.code, type(team), Players
+                self._runs[machine, code] = machine.bound(parts)
+            return machine, self._runs[machine, code]
 
         # Players of one plain kind have quicker paths, and one may stand for all if they are alike.
         cls, model = type(agents[0]), game_described.examples[0].model
-        by_number = len(groups) == 1 and model.numbered and _is_plain(cls, JointAgent)
-        if by_number or (len(groups) == 1 and _is_plain(cls, TeamAgent)):
+        example = agents[0] if len(groups) == 1 else None
+        by_number = _is_plain(model, Table) and _is_plain(example, JointAgent)
+        if by_number or _is_plain(example, TeamAgent):
             separate = len(mutable) == sum(len(one.mutable) for one in described)
             in_step = cls.lock_step and separate and not (by_number and cls.independent)
             if (in_step and model.one_view) or rules.players == 1:
                 teams = ((LockStep if by_number else Unison)(agent, rules) for agent in agents)
-                machine = machine_of(leader := next(teams))
+                machine, run = machine_of(leader := next(teams))
                 first = machine.image(0, leader)
                 if all(first.same_start(machine.image(0, other)) for other in teams):
-                    return CompiledTeam(machine, first, not by_number, mutable)
+                    return CompiledTeam(machine, run, first, not by_number, mutable)
         team = JointTeam(list(agents), rules) if by_number else Team(list(groups.values()), rules)
-        machine = machine_of(team)
-        return CompiledTeam(machine, machine.image(0, team), isinstance(team, Team), mutable)
+        machine, run = machine_of(team)
+        return CompiledTeam(machine, run, machine.image(0, team), isinstance(team, Team), mutable)
 
 
 class Batch:
     """Some runs of one machine, with their game and recorder loaded into memory."""
 
-    def __init__(self, machine: Machine, game: Round, recorder: Any) -> None:
+    def __init__(self, machine: Machine, game: Round, recorder: LoopRecorder) -> None:
         self._machine = machine
         self._game = machine.image(1, game, live=True).load()
         self._recorder = machine.image(2, recorder, live=True).load()
@@ -142,6 +160,7 @@ class Batch:
         team, places = image.load(), [place for place, _, _ in image.streams]
         restarter = Restarter(runs.start, team.words, team.owners, places, image.stream_keys(seeds))
         loaded = team, self._game, self._recorder, self._machine.image(3, restarter, True).load()
+        self._run = compiled.run
         self._addresses = [memory.address for memory in loaded]
         before = [team.words[span].tobytes() for span in compiled.shared]
         try:
@@ -157,31 +176,40 @@ class Batch:
     ) -> None:
         """Play with a row of `noise` for each run. Runs go in order; the last can be continued."""
         try:
-            self._machine.run(*self._addresses, noise, first_run, played, stop, last_arms)
+            self._run(*self._addresses, noise, first_run, played, stop, last_arms)
         except Exception as error:
             error.add_note("This came from compiled code. compiled=False shows the traceback.")
             raise
 
 
-def _is_plain(cls: Any, base: type) -> bool:
-    """Return whether a quick path, which goes past these methods, is right for the class."""
-    return issubclass(cls, base) and not {"act", "observe", "own_part"} & overridden(cls, base)
+def _is_plain(value: Any, base: type) -> bool:
+    """Return whether a quick path, which goes past the methods of `base`, is right for `value`."""
+    return (
+        isinstance(value, base)
+        and vars(value).keys().isdisjoint(_methods_of(base))
+        and overridden(type(value), base) <= {"choose", "learn", "rescale"}
+    )
 
 
-def _compiled(
-    team: Any, game: Description, recorder: Description, agents: Sequence[Any]
-) -> Machine | CompileError:
+@functools.cache
+def _methods_of(cls: type) -> set[str]:
+    return {name for name in dir(cls) if callable(getattr(cls, name))}
+
+
+def _compiled(team: LoopTeam, game: Description, recorder: Description) -> Machine | str:
+    """Return the machine, or why there is none."""
     values = np.empty((0, 0)), 0, 0, np.empty(0, np.bool_), np.empty(0, np.int64)
     try:
         return machine_for(
             play_runs, [Description(team), game, recorder, _restarter()], values, True
         )
     except CompileError as error:
-        return CompileError(f"{_names(agents)} runs as Python, since {error}")
+        return str(error)
 
 
-def _names(agents: Sequence[Any]) -> str:
-    return " and ".join(dict.fromkeys(type(agent).__name__ for agent in agents))
+def interpreted_since(agents: Sequence[Any], reason: object) -> str:
+    names = list(dict.fromkeys(type(agent).__name__ for agent in agents))
+    return f"{' and '.join(names)} {'runs' if len(names) == 1 else 'run'} as Python, since {reason}"
 
 
 @functools.cache

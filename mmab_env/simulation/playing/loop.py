@@ -1,6 +1,6 @@
 """The compiled loop: rounds of play for a batch of runs."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,20 @@ from ...core.declarations import jit
 from ...core.round import Round
 from ...core.seeding import Words
 from ..result import Counts
+from .teams import LoopTeam
+
+
+class LoopRecorder(Protocol):
+    """What the loop tells of the rounds that it plays."""
+
+    def start(self, run: int) -> None:
+        """Begin a run."""
+
+    def needs_rewards(self) -> bool:
+        """Return whether rewards must be drawn even while the team does not look at them."""
+
+    def record(self, run: int, t: int, joint: Any, gap: float, game: Round) -> None:
+        """Take in a round."""
 
 
 def _release_all(words: Words, owners: Counts) -> None:
@@ -46,9 +60,9 @@ class Restarter:
 
 
 def play_runs(
-    team: Any,
+    team: LoopTeam,
     game: Round,
-    recorder: Any,
+    recorder: LoopRecorder,
     restarter: Restarter,
     noise: Floats,
     first_run: int,
@@ -74,7 +88,13 @@ def _never() -> bool:
 
 
 def _play_rounds(
-    team: Any, game: Round, recorder: Any, run: int, noise: Floats, played: int, stop: Any
+    team: LoopTeam,
+    game: Round,
+    recorder: LoopRecorder,
+    run: int,
+    noise: Floats,
+    played: int,
+    stop: Any,
 ) -> None:
     t, at, draws = played + 1, 0, game.model.draws
     last = played + len(noise) // draws

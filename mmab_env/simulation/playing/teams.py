@@ -1,15 +1,11 @@
-"""A team as the compiled loop plays it. Each player is handed its own view and nothing else.
-
-A team has `choose(t, game)`, which returns the model's joint action, and `observe(t, joint, game)`.
-Between the two, its `play` plays the round. `committed_until()` is the last round for which it
-needs none of these calls, and `last_arm(player)` what a player last played.
-"""
+"""A team as the compiled loop plays it. Each player is handed its own view and nothing else."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
+from ...core.agent import one_number
 from ...core.checks import Floats
 from ...core.declarations import jit
 from ...core.joint_agent import JointAgent
@@ -19,10 +15,28 @@ from ...core.rules import Rules
 from ...core.team_agent import TeamAgent
 
 
+class LoopTeam(Protocol):
+    """What the loop asks of a team. In each round it calls `choose`, `play` and `observe`."""
+
+    def choose(self, t: int, game: Round) -> Any:
+        """Return the model's joint action."""
+
+    def play(self, game: Round, run: int, joint: Any, noise: Floats, at: int) -> float:
+        """Play a round whose rewards the team will see, and return its gap."""
+
+    def observe(self, t: int, joint: Any, game: Round) -> None:
+        """Hand each player its view of the round."""
+
+    def committed_until(self) -> int:
+        """Return the last round for which the team needs none of these calls."""
+
+    def last_arm(self, player: int) -> int:
+        """Return what a player last played."""
+
+
 @jit(checks=False)
 class _Playing:
     def play(self, game: Round, run: int, joint: Any, noise: Floats, at: int) -> float:
-        """Play a round whose rewards the team will see, and return its gap."""
         return game.play(run, joint, noise, at, True)
 
 
@@ -66,10 +80,10 @@ class Players:
 
     def act(self, actions: list[int]) -> None:
         for seat in range(len(self.agents)):
-            arm = self.agents[seat].act()
-            if not 0 <= arm < self.counts[seat] or arm != int(arm):
+            arm = one_number(self.agents[seat].act())
+            if not 0 <= arm < self.counts[seat]:
                 raise ValueError("a player's action must be one of its arms, counted from 0")
-            actions[self.numbers[seat]] = int(arm)
+            actions[self.numbers[seat]] = arm
         self.rest.act(actions)
 
     def observe(self, game: Round, actions: Any, zeros: Observation, shown: Observation) -> None:

@@ -1,15 +1,15 @@
-"""Adds to a function's untyped IR the checks that Python makes and Numba does not."""
+"""Has a variable that is read before it is set raise an error, as it does in Python."""
 
 from typing import Any
 
 from numba.core import ir
 from numba.core.analysis import compute_cfg_from_blocks, compute_use_defs
 
-from . import primitives, substitutes
+from . import primitives
 from .rewriting import Rewriter
 
 
-class Guards(Rewriter):
+class Unbound(Rewriter):
     def run(self) -> None:
         blocks = self.ir.blocks
         entry = blocks[min(blocks)]
@@ -29,19 +29,6 @@ class Guards(Rewriter):
             self.variable(self.call(primitives.require_bound(name), self.flags[name]))
         if is_assign and (flag := self.flags.get(statement.target.name)):
             self.body.append(ir.Assign(ir.Const(True, self.loc), flag, self.loc))
-        is_static = isinstance(node, ir.StaticSetItem) or getattr(node, "op", 0) == "static_getitem"
-        if is_static and type(node.index) is list:
-            # Numba takes a list that is written out for a constant, and has no use for one.
-            if is_assign:
-                node = statement.value = ir.Expr.getitem(node.value, node.index_var, self.loc)
-            else:
-                node = statement = ir.SetItem(node.target, node.index_var, node.value, self.loc)
-        operation = getattr(node, "op", None)
-        if isinstance(node, ir.SetItem) or operation == "getitem":
-            indexed = node.target if isinstance(node, ir.SetItem) else node.value
-            node.index = self.variable(self.call(primitives.index_into, indexed, node.index))
-        elif operation == "call" and self.value(node.func) is bool and len(node.args) == 1:
-            statement.value = self.call(self.helper(substitutes.truth), node.args[0])
         return statement
 
 

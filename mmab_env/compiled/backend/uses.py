@@ -1,0 +1,225 @@
+"""Holds each operation in a user's function to the list.
+
+The operations are noted before calls are rewritten, and judged once their operands have types.
+"""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.core import ir, types, utils
+
+from .. import entries
+from ..reach import UNKNOWN
+from ..screening import is_structure
+from .failures import refusal
+from .rewriting import OURS, Rewriter
+from .sorts import from_numpy, is_array, sort_of, sort_of_constant, worded
+from .types import Code, Instance
+
+_COMPARISONS = [f"_ {symbol} _" for symbol in ("<", "<=", ">", ">=", "==", "!=")]
+# What holds a value without computing with it, and the steps of a loop.
+_HOLDS, _MERGES, _CALLS = "holding", "merging", "calling"
+_STEPS = ("iternext", "pair_first", "pair_second", "undef", "null")
+_FLOW = ir.Jump | ir.Branch | ir.Return | ir.Del | ir.Raise | ir.StaticRaise | ir.DynamicRaise
+_ADVICE = {
+    "float32": "An observation holds float32: convert it with float() or .astype(float)",
+    "sum(list of float": "Python adds floats in two ways: use np.sum of a list",
+    ".ravel(": "Take a copy first, or use .flatten()",
+    "bool + bool": "NumPy adds two bools as `or`: convert one to int",
+    "~bool": "Write `not`",
+    "argsort": 'Ties are ordered alike only by np.argsort(..., kind="stable")',
+}
+
+
+class Use(NamedTuple):
+    name: str
+    operands: list[Any]
+    keywords: dict[str, Any]
+    loc: Any
+
+
+class Uses(Rewriter):
+    def run(self) -> None:
+        self.found: list[Use] = []
+        super().run()
+        self.constants = {
+            x.name: self.value(x)
+            for use in self.found
+            for x in (*use.operands, *use.keywords.values())
+        }
+        self.state.metadata["uses"] = self
+
+    def rewritten(self, statement: Any) -> Any:
+        match statement:
+            case ir.Assign(value=ir.Expr() as node):
+                self._note_expression(node, statement.target)
+            case ir.Assign(value=ir.Yield()):
+                self._note("yield")
+            case ir.Assign():
+                pass
+            case ir.SetItem() | ir.StaticSetItem():
+                self._note("_[_] = _", statement.target, _index_of(statement), statement.value)
+            case ir.DelItem():
+                self._note("del _[_]", statement.target, statement.index)
+            case ir.SetAttr():
+                self._note(_HOLDS, statement.value)
+            case _ if not isinstance(statement, _FLOW):
+                self._note("this statement")
+        return statement
+
+    def _note(self, name: str, *operands: Any, keywords: Any = ()) -> None:
+        self.found.append(Use(name, list(operands), dict(keywords), self.loc))
+
+    def _note_expression(self, node: Any, target: Any) -> None:
+        match node.op:
+            case "binop" | "inplace_binop":
+                symbol = utils.OPERATORS_TO_BUILTINS.get(node.fn, "@")
+                operands = (node.rhs, node.lhs) if symbol == "in" else (node.lhs, node.rhs)
+                self._note(f"_ {symbol} _", *operands)
+            case "unary":
+                symbol = utils.OPERATORS_TO_BUILTINS[node.fn]
+                self._note("not _" if symbol == "not" else f"{symbol}_", node.value)
+            case "getitem" | "static_getitem":
+                self._note("_[_]", node.value, _index_of(node))
+            case "getattr" if self.evaluated(node) is UNKNOWN:
+                self._note(f".{node.attr}", node.value)
+            case "getiter":
+                self._note("for item in _", node.value)
+            case "exhaust_iter":
+                self._note("unpacking", node.value)
+            case "build_list" | "build_tuple":
+                self._note(_HOLDS, *node.items)
+            case "phi":
+                self._note(
+                    _MERGES, target, *(x for x in node.incoming_values if isinstance(x, ir.Var))
+                )
+            case "cast":
+                self._note(_MERGES, target, node.value)
+            case "call":
+                self._note_call(node)
+            case "make_function":
+                self._note("a lambda or an inner function as a value")
+            case operation if operation not in (*_STEPS, "getattr"):
+                self._note("this expression")
+
+    def _note_call(self, node: Any) -> None:
+        source, called = self.definition(node.func), self.value(node.func)
+        if node.vararg or node.varkwarg:
+            self._note("unpacking with * or **")
+        elif name := entries.name_of(called):
+            self._note(name, *node.args, keywords=node.kws)
+        elif called is slice or (is_structure(called) and issubclass(called, tuple)):
+            self._note(_HOLDS, *node.args, keywords=node.kws)
+        elif called is UNKNOWN and getattr(source, "op", None) == "getattr":
+            self._note(f"_.{source.attr}", source.value, *node.args, keywords=node.kws)
+        elif not (is_structure(called) or (isinstance(source, ir.Global) and source.name == OURS)):
+            self._note(_CALLS, node.func, *node.args, keywords=node.kws)
+
+    def refusals(self, types_of: dict[str, Any]) -> Iterator[Exception]:
+        """Yield an error for each operation that is not listed, as far as types are known."""
+        self.types = types_of
+        for use in self.found:
+            if what := self._unlisted(use):
+                advice = next((f". {x}" for sign, x in _ADVICE.items() if sign in what), "")
+                yield refusal(f"compiled code cannot use {what}{advice}", use.loc)
+
+    def _unlisted(self, use: Use) -> str | None:
+        name, operands = use.name, use.operands
+        first = self.types.get(operands[0].name) if operands and operands[0] else None
+        first = first.type if isinstance(first, types.Optional) else first
+        if name == _MERGES:
+            sorts = {self._sort(x) for x in operands} - {None}
+            mixes = len(sorts) > 1 and "float32" in sorts
+            return "a variable that is sometimes a float32" if mixes else None
+        if name.startswith((".", "_.")) and first is None:
+            return None
+        if name.startswith("."):
+            is_own = isinstance(first, Instance) or name[1:] in getattr(first, "fields", ())
+            found = entries.by_name().get(f"_{name}", [])
+            if is_own or any(self._sort(operands[0]) in x.operands[0].sorts for x in found):
+                return None
+            return f"{name}( of {worded(self._sort(operands[0]))}".replace("( ", " ")
+        if name == _CALLS and not isinstance(first, Code | None):
+            return "this call"
+        if name == _CALLS or (name.startswith("_.") and isinstance(first, Instance)):
+            name, operands = _HOLDS, operands[1:]
+        if name == _HOLDS:
+            sorts = {self._sort(x) for x in (*operands, *use.keywords.values())}
+            unlisted = sorts - {None, *entries.OPERANDS["Value"][1]}
+            return next((f"a {worded(sort)} here" for sort in sorted(map(str, unlisted))), None)
+        if name == "unpacking":
+            if isinstance(first, types.BaseTuple):
+                return None
+            name = "for item in _"
+        if name == "_[_]" and isinstance(first, types.BaseTuple) and operands[1] is None:
+            return None
+        return self._unlisted_entry(name, operands, use.keywords)
+
+    def _unlisted_entry(self, name: str, operands: list[Any], named: Any) -> str | None:
+        keywords = {key: self._sort(value) for key, value in named.items()}
+        for sorts in itertools.product(*map(self._possible_sorts, operands)):
+            given = self._promoted(name, operands, list(sorts))
+            plain = name
+            if name.endswith("= _") and name not in _COMPARISONS and " " not in (given[0] or ""):
+                # On a number, `a += b` is `a = a + b`.
+                plain = name.replace("= _", " _") if name != "_[_] = _" else name
+            if given and given[0] is None and plain != name:
+                continue
+            if not any(x.admits(given, keywords) for x in entries.by_name().get(plain, [])):
+                return _written(plain, given, keywords)
+        return None
+
+    def _sort(self, variable: Any) -> str | None:
+        if variable is None:
+            return "int"
+        kind = self.types.get(variable.name)
+        return sort_of_constant(self.constants.get(variable.name)) or (kind and sort_of(kind))
+
+    def _possible_sorts(self, variable: Any) -> list[str | None]:
+        """A variable that starts as a bool has the type that it takes later."""
+        sort, seen, waiting = self._sort(variable), set(), [variable]
+        while waiting and sort in ("int", "float"):
+            node = self.definition(waiting.pop())
+            for start in node.incoming_values if getattr(node, "op", None) == "phi" else ():
+                if isinstance(start, ir.Var) and start.name not in seen:
+                    seen.add(start.name)
+                    waiting.append(start)
+                    if self._sort(start) in ("bool", "true"):
+                        return [sort, "bool"]
+        return [sort]
+
+    def _promoted(self, name: str, operands: list[Any], sorts: list[Any]) -> list[Any]:
+        """Count a float32 as a float wherever NumPy would surely not compute in 32 bits."""
+        if not name.startswith("_ ") or None in sorts:
+            return [None] * 2 if name.startswith("_ ") and "float32" in str(sorts) else sorts
+        for place, other in ((0, 1), (1, 0)):
+            item, constant = sorts[other].split()[0], self.constants[operands[other].name]
+            is_wide = item in ("float", "int") and (
+                is_array(sorts[other]) or from_numpy(self.ir, self.types, operands[other])
+            )
+            if name in _COMPARISONS:
+                is_small = type(constant) in (int, float) and abs(constant) < 2**24
+                is_wide |= item == "float32" or (
+                    is_small and float(np.float32(constant)) == constant
+                )
+            elif place == 0 and name.endswith("= _"):
+                continue
+            if is_wide:
+                sorts[place] = sorts[place].replace("float32", "float")
+        return sorts
+
+
+def _index_of(node: Any) -> Any:
+    """Return None for the place of an item that is being unpacked, which has no variable."""
+    return node.index if isinstance(node.index, ir.Var) else node.index_var
+
+
+def _written(name: str, given: list[str | None], keywords: dict[str, str | None]) -> str:
+    words = [*map(worded, given), *(f"{key}={worded(sort)}" for key, sort in keywords.items())]
+    if name.startswith("_."):
+        return f"{name[1:]}({', '.join(words[1:])}) of {words[0]}"
+    if name.replace(".", "").isidentifier() and (given or name in entries.by_name()):
+        return f"{name}({', '.join(words)})"
+    return name.replace("_", "{}").format(*words)
