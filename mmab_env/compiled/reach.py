@@ -99,11 +99,14 @@ def reached(entry: FunctionType, code: Iterable[Any]) -> list[FunctionType]:
         found[function] = None
         if python_result(function):
             continue
-        for name in (name for x in codes_in(function.__code__) for name in x.co_names):
-            waiting += [] if is_dunder(name) else members.pop(name, [])
-        for _, value, _ in () if is_ours(function) else globals_named(function):
-            if python_result(value) or is_helper(value, function):
-                waiting.append(value)
+        names = [name for x in codes_in(function.__code__) for name in x.co_names]
+        waiting += [x for name in names if not is_dunder(name) for x in members.pop(name, [])]
+        if is_ours(function):
+            # Our code names its helpers plainly, which is much quicker to read.
+            waiting += [x for x in map(function.__globals__.get, names) if is_helper(x, function)]
+        else:
+            named = (value for _, value, _ in globals_named(function))
+            waiting += [x for x in named if python_result(x) or is_helper(x, function)]
     return list(found)
 
 

@@ -2,6 +2,7 @@
 
 import builtins
 import dis
+import itertools
 import random
 from collections.abc import Iterator, Sequence
 from types import FunctionType
@@ -17,7 +18,7 @@ from .errors import Obstacle
 from .listed import DTYPES
 from .reach import codes_in, globals_named, is_dunder, is_helper
 
-# These only word the reasons. A statement that is not here is refused later, unless it is listed.
+# These word the commonest reasons. Any other statement that is not listed is refused later.
 _STATEMENTS = {
     "a dict": ("BUILD_MAP",),
     "a set": ("BUILD_SET",),
@@ -25,7 +26,6 @@ _STATEMENTS = {
     "an import": ("IMPORT_NAME",),
     "an assignment to a global": ("STORE_GLOBAL", "DELETE_GLOBAL"),
     "del": ("DELETE_ATTR", "DELETE_FAST", "DELETE_DEREF"),
-    "except": ("CHECK_EXC_MATCH", "CHECK_EG_MATCH"),
     "unpacking with * or **": ("CALL_FUNCTION_EX", "UNPACK_EX"),
     "this pattern": ("MATCH_CLASS", "MATCH_MAPPING", "MATCH_SEQUENCE"),
     "a class statement": ("LOAD_BUILD_CLASS",),
@@ -45,8 +45,10 @@ def is_structure(value: Any) -> bool:
 
 def obstacles_in(function: FunctionType) -> Iterator[Obstacle]:
     """Yield the statements and the global names of a function that are not on the list."""
-    for step in _steps(function):
-        if what := _WORDING.get(step.opname):
+    for step, after in itertools.pairwise(_steps(function)):
+        if step.opname == "PUSH_EXC_INFO" and after.opname != "WITH_EXCEPT_START":
+            yield _at(function, after.line_number, "compiled code cannot use except or finally")
+        elif what := _WORDING.get(step.opname):
             yield _at(function, step.line_number, f"compiled code cannot use {what}")
         elif step.opname in ("LOAD_ATTR", "LOAD_SUPER_ATTR") and is_dunder(step.argval):
             yield _at(function, step.line_number, f"compiled code cannot use {step.argval}")

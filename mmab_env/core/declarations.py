@@ -67,10 +67,11 @@ def python[Function: Callable[..., Any]](function: Function, /) -> Function:
 
 
 def _declared(hint: Any, function: FunctionType) -> Result:
-    if isinstance(hint, str | annotationlib.ForwardRef):
+    hint = annotationlib.ForwardRef(hint) if isinstance(hint, str) else hint
+    if isinstance(hint, annotationlib.ForwardRef):
         # These names may have been imported for type checkers alone.
         names = {"np": np, "npt": npt, "NDArray": npt.NDArray} | function.__globals__
-        hint = eval(getattr(hint, "__forward_arg__", hint), names)
+        hint = hint.evaluate(globals=names)
     origin, parts = get_origin(hint) or hint, get_args(hint)
     if hint is None or hint in _DTYPES:
         return _DTYPES.get(hint, "None"), 0

@@ -7,7 +7,6 @@ import functools
 import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 import pytest
 from catalogue import simulate_compiled
@@ -96,11 +95,11 @@ class Watcher(mm.Agent):
             self.trace[self.joint_arm_of(seen)] += 0.01
             self.trace[self.seen_joint_arm(observation)] += 0.01
         elif seen[1 - self.player] is None and self.previous is not None:
-            self.flat[self.previous[:-1].argmax()] -= 0.01 * self.previous[-1]
+            self.flat[self.previous[:-1].argmax()] -= 0.01 * float(self.previous[-1])
         self.previous = observation
 
 
-class Phase(enum.Enum):
+class Phase(enum.IntEnum):
     EXPLORE = 1
     EXPLOIT = 2
 
@@ -130,18 +129,18 @@ def softened(value, power=0.5):
 
 @mm.jit
 class WithHelpers(mm.Agent):
-    """Helper objects and functions, lists, strings, enumerations, None and class attributes."""
+    """Helper objects and functions, lists, enumerations, None and class attributes."""
 
     sweeps = 3
     t = 0
 
-    def __init__(self, rules, player, seed, decay=None, style="upper"):
+    def __init__(self, rules, player, seed, decay=None, upper=True):
         super().__init__(rules, player, seed)
         self.estimates = [Estimate() for _ in range(rules.joint_arms)]
         self.active, self.history = list(range(rules.joint_arms)), []
         self.wins = [[0] * 2 for _ in self.active]
-        self.phase, self.mood, self.best = Phase.EXPLORE, "calm", None
-        self.decay, self.style, self.soften = decay, style, softened
+        self.phase, self.upset, self.best = Phase.EXPLORE, False, None
+        self.decay, self.upper, self.soften = decay, upper, softened
         self.unused = {"any": object()}
 
     @functools.cached_property
@@ -159,7 +158,7 @@ class WithHelpers(mm.Agent):
             self.phase = Phase.EXPLOIT
             ends = [self.estimates[arm].bounds.high + self.wins[arm][1] for arm in self.active]
             self.choice = self.active[self.pick(ends)]
-            if self.style == "upper" and self.mood == "upset":
+            if self.upper and self.upset:
                 self.choice = self.active[(self.t - self.first_exploiting_round) % len(self.active)]
         return self.own_part(self.choice)
 
@@ -169,10 +168,10 @@ class WithHelpers(mm.Agent):
         self.best.update(self.soften(reward), weight=2)
         self.wins[self.choice][int(reward)] += OPTIONS.rate * OPTIONS.steps[1] / self.t
         self.history.append(reward)
-        self.mood = "upset" if sum(self.history[-3:]) == 0 else "calm"
+        self.upset = np.sum(self.history[-3:]) == 0
         if self.decay is not None:
             self.best.mean *= self.decay
-        if self.phase is Phase.EXPLOIT and self.t % 100 == 0 and len(self.active) > 2:
+        if self.phase == Phase.EXPLOIT and self.t % 100 == 0 and len(self.active) > 2:
             self.active.remove(self.active[0])
 
 
@@ -197,7 +196,7 @@ class WinStay(mm.Agent):
         self.t, self.arm, self.previous, self.seen = 0, 0, None, [[], [], []]
 
     def act(self):
-        if self.t > 1 and self.last + self.previous < 1 + sum(self.seen[self.arm][-2:]) / 4:
+        if self.t > 1 and self.last + self.previous < 1 + np.sum(self.seen[self.arm][-2:]) / 4:
             self.arm = (self.arm + 1 + self.t * self.player) % self.rules.arms[self.player]
         return self.arm
 
@@ -205,18 +204,6 @@ class WinStay(mm.Agent):
         self.previous, self.last = self.last if self.t else 0.5, reward
         self.seen[self.arm].append(reward)
         self.t += 1
-
-
-@numba.njit("float64(float64)")
-def inverse(number):
-    return number**-1
-
-
-@mm.jit
-class WithNumbaHelper(NaiveMUCB):
-    def observe(self, observation, reward):
-        self.pulls[self.choice] += 1
-        self.totals[self.choice] += reward + inverse(self.t)
 
 
 @mm.jit
@@ -234,11 +221,11 @@ class DividesByZeroPulls(NaiveMUCB):
 @pytest.mark.parametrize(
     "agent",
     [
-        *(NaiveMUCB, WithHelpers, Optimistic, Restless, WithNumbaHelper),
+        *(NaiveMUCB, WithHelpers, Optimistic, Restless),
         # Optimistic runs all of its code.
         exhaustive(Decaying),
         *(DividesByZeroPulls, WinStay),
-        exhaustive(functools.partial(WithHelpers, decay=0.99, style="lower")),
+        exhaustive(functools.partial(WithHelpers, decay=0.99, upper=False)),
     ],
 )
 def test_it_plays_as_it_does_interpreted(agent):

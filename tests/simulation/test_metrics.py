@@ -9,7 +9,7 @@ import pytest
 
 import mmab_env as mm
 from mmab_agents import MDSEE, UniformRandom
-from mmab_env.compiled import CompileError
+from mmab_env.compiled import CompileWarning
 from mmab_env.seeding import run_seeds
 
 BUILT_IN = ("optimal", "reward", "switches", "own_best")
@@ -143,6 +143,7 @@ def test_a_faulty_recorder_is_named():
     @mm.jit
     class Counts(Longest):
         def __init__(self, rules, bandit):
+            super().__init__(rules, bandit)
             self.seen = {}
 
         def record(self, t, actions, rewards, gap):
@@ -152,8 +153,9 @@ def test_a_faulty_recorder_is_named():
         def record(self, t, actions, rewards, gap):
             actions[0] = 0
 
-    with pytest.raises(CompileError, match="Counts cannot be compiled"):
-        mm.simulate(TIED, MDSEE, horizon=9, record=Counts)
+    with pytest.warns(CompileWarning, match=r"(?s)Counts runs as Python.*self.seen\[t\]") as warned:
+        mm.simulate(TIED, MDSEE, horizon=9, runs=40, record=Counts)
+    assert len(warned) == 1
     with pytest.raises(ValueError, match="read-only") as caught:
         mm.simulate(TIED, MDSEE, horizon=9, record=Meddles)
     assert "recorder 'Meddles'" in caught.value.__notes__[0]

@@ -15,6 +15,7 @@ from .types import FixedList
 _array = register_jitable(lambda values: np.array(values))
 _matmul = register_jitable(lambda a, b: a @ b)
 _stable_order = register_jitable(lambda values: np.argsort(values, kind="mergesort"))
+_solution = register_jitable(lambda a, b: np.linalg.solve(a, b))
 _any = register_jitable(lambda line, in_order, ddof: line.any())
 _all = register_jitable(lambda line, in_order, ddof: line.all())
 _product = register_jitable(lambda line, in_order, ddof: line.prod())
@@ -191,6 +192,12 @@ def _is_close(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
     return (np.abs(x - y) <= atol + rtol * np.abs(y)) & np.isfinite(y) | (x == y)
 
 
+def _solve(a: Any, b: Any) -> Any:
+    if not a.shape[0] == a.shape[1] == len(b):
+        raise ValueError("solve takes a square matrix, and as many rows on the right")
+    return _solution(a, b)
+
+
 @overload(abs, strict=False)
 def _absolute(x: Any) -> Any:
     return (lambda x: np.abs(x)) if isinstance(x, types.Array) else None
@@ -234,6 +241,7 @@ METHODS = {
 FUNCTIONS = {
     np.array: array,
     np.dot: matmul,
+    np.linalg.solve: _solve,
     np.isclose: _is_close,
     np.argsort: lambda a, kind: _stable_order(as_array(a)),
 }

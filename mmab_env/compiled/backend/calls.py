@@ -67,7 +67,7 @@ class Calls(Rewriter):
             return self.call(objects.looking_after(base), target)
         if len(node.args) == 1 and not node.kws:
             if ours := self._of_one_argument(called):
-                return self.call(self.helper(ours, True), *node.args)
+                return self.call(self.helper(ours), *node.args)
             if called is tuple:
                 like = self.variable(ir.Const((0,) * self.program.players(), self.loc))
                 return self.call(self.helper(substitutes.as_tuple), node.args[0], like)

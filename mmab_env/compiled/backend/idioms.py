@@ -2,11 +2,13 @@
 
 import functools
 import math
+import operator
 from typing import Any
 
 import numpy as np
 from numba.core import inline_closurecall, ir, ir_utils, postproc
 from numba.core.analysis import compute_cfg_from_blocks
+from numba.core.unsafe import eh
 
 from . import substitutes
 from .failures import refusal
@@ -14,6 +16,7 @@ from .rewriting import OURS, Opaque, Rewriter
 
 # The functions that use up a generator at once, and the truth of an item at which they stop early.
 _CONSUMERS = {any: True, all: False} | dict.fromkeys((sum, min, max, list, sorted, math.prod))
+_TRIES = (eh.mark_try_block, eh.exception_check, eh.end_try_block)
 
 
 def _with_keys(values: Any, key: Any) -> Any:
@@ -32,33 +35,40 @@ class Idioms(Rewriter):
         self.stops: dict[int, bool | None] = {}
         self.inlined: list[int] = []
         blocks = self.ir.blocks
-        self.ir._definitions = ir_utils.build_definitions(blocks)
-        for block in blocks.values():
-            self._take_general_path(block)
-        self._drop_dead_blocks()
-        super().run()
+        self._simplify()
         while any(self._inlined(block) for block in list(blocks.values())):
-            self._drop_dead_blocks()
+            self._simplify()
+        ir_utils.remove_dels(blocks)
         self._drop_inlined_functions()
         postproc.PostProcessor(self.ir).run()
         ir_utils.fixup_var_define_in_scope(blocks)
 
-    def _take_general_path(self, block: Any) -> None:
-        """Python writes `any(x for ...)` and the like twice, and Numba misreads the quick way."""
-        if isinstance(branch := block.terminator, ir.Branch):
-            truth = self.definition(branch.cond)
-            test = _is(truth, "call") and self.definition(truth.args[0])
-            is_guard = _is(test, "binop") and test.rhs.name.startswith("$common_constant")
-            if is_guard and callable(self.value(test.rhs)):
+    def _simplify(self) -> None:
+        blocks = self.ir.blocks
+        self.ir._definitions = ir_utils.build_definitions(blocks)
+        for block in blocks.values():
+            if isinstance(branch := block.terminator, ir.Branch) and self._is_needless(branch):
                 block.body[-1] = ir.Jump(branch.falsebr, branch.loc)
-                for statement in block.find_insts(ir.Assign):
-                    if statement.value is test:
-                        statement.value = ir.Const(False, test.loc)
+        for label in compute_cfg_from_blocks(blocks).dead_nodes():
+            del blocks[label]
+        super().run()
 
-    def _drop_dead_blocks(self) -> None:
-        for label in compute_cfg_from_blocks(self.ir.blocks).dead_nodes():
-            del self.ir.blocks[label]
-        self.ir._definitions = ir_utils.build_definitions(self.ir.blocks)
+    def _is_needless(self, branch: Any) -> bool:
+        """A handler only tidies up after a comprehension, as `screening` refuses any other."""
+        call = self.definition(branch.cond)
+        if not _is(call, "call"):
+            return False
+        if self.value(call.func) is eh.exception_check:
+            return True
+        return bool(call.args) and self._guards_quick_way(self.definition(call.args[0]))
+
+    def _guards_quick_way(self, node: Any) -> bool:
+        """Python writes `any(x for ...)` and the like twice, and Numba misreads the quick way."""
+        return (
+            _is(node, "binop")
+            and node.fn is operator.is_
+            and ("common_constant" in node.rhs.name and callable(self.value(node.rhs)))
+        )
 
     def _drop_inlined_functions(self) -> None:
         """Numba's own clean-up would also drop writes to arrays that it takes for unused."""
@@ -74,6 +84,9 @@ class Idioms(Rewriter):
 
     def rewritten(self, statement: Any) -> Any:
         node: Any = statement.value if isinstance(statement, ir.Assign) else None
+        if self._guards_quick_way(node) or (_is(node, "call") and self.called_among(_TRIES, node)):
+            statement.value = ir.Const(False, self.loc)
+            return statement
         if isinstance(statement, ir.PopBlock | ir.EnterWith) or self._only_silences(node):
             return self._without_context(statement)
         if _is(node, "call") and node.args and node.args[0].is_temp and "key" not in dict(node.kws):

@@ -22,8 +22,9 @@ class Inference(Rewriter):
             failures = [x for x in failures if "Undecided type" not in str(x)] or failures
             if uses := state.metadata.pop("uses", None):
                 known = {name: x.getone() for name, x in inferer.typevars.items() if x.defined}
-                # The list words a reason better than Numba does, so its own come first.
-                failures[:0] = uses.refusals(known)
+                # The list words a reason better than Numba does, unless it lacks some types.
+                unlisted = list(uses.refusals(known))
+                failures = [x for x in unlisted if "..." not in str(x)] + failures + unlisted
             if failures:
                 raise refusal_for(x for one in failures for x in obstacles_of(one, self.function))
             state.typemap, state.return_type, state.calltypes = inferer.unify()

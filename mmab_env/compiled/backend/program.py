@@ -33,7 +33,7 @@ from .objects import NO_ATTRIBUTE
 from .primitives import ByType
 from .rewriting import Rewriter
 from .shapes import Findings, Shape
-from .types import FixedList, Instance, kind_of
+from .types import FixedList, Instance, kind_of, without_annotations
 from .unbound import Unbound
 from .uses import Uses
 
@@ -210,7 +210,7 @@ class Typed:
         flags.error_model = "python" if checks else "numpy"
         contexts = cpu_target.typing_context, cpu_target.target_context
         self.state = state = compiler.Compiler(*contexts, None, args, None, flags, {}).state
-        state.func_id = bytecode.FunctionIdentity.from_function(function)
+        state.func_id = bytecode.FunctionIdentity.from_function(without_annotations(function))
         state.lifted, state.lifted_from = (), None
         state.metadata["ours"] = program, checks, self.is_held
         with ConfigStack().enter(flags.copy()):

@@ -114,7 +114,12 @@ def _item(place: int, values: Any, unused: int) -> Any:
 
 
 def _is_close(a: float, b: float, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
-    return a == b or abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol) < math.inf
+    if rel_tol < 0 or abs_tol < 0:
+        raise ValueError("tolerances must not be negative")
+    if math.isinf(a) or math.isinf(b):
+        return a == b
+    gap = abs(a - b)
+    return a == b or gap <= abs(rel_tol * a) or gap <= abs(rel_tol * b) or gap <= abs_tol
 
 
 def _product(values: Any) -> Any:

@@ -1,8 +1,8 @@
 """Numba types for objects, their methods and their lists, and how they relate to kinds."""
 
-import annotationlib
 import inspect
 import re
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -42,19 +42,17 @@ class Code(types.Callable):  # type: ignore[misc]
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
         if python_result(self.function) and not self.bound:
             return self.program.python_call(self.function, args, kws)
-        # An annotation may name what only a type checker imports.
-        whole = inspect.signature(
-            self.function,
-            follow_wrapped=not inspect.isfunction(self.function),
-            annotation_format=annotationlib.Format.FORWARDREF,
-        )
-        parameters = [
-            parameter.replace(annotation=parameter.empty)
-            for parameter in list(whole.parameters.values())[len(self.bound) :]
-        ]
+        # A `Primitive` and a `ByType` have the parameters of the function that they hold.
+        function = getattr(self.function, "function", self.function)
+        bare = without_annotations(getattr(function, "choose", function))
+        parameters = list(inspect.signature(bare).parameters.values())[len(self.bound) :]
         if any(parameter.kind >= parameter.KEYWORD_ONLY for parameter in parameters):
             raise refusal(f"compiled code cannot call {self.function.__name__}, which has * or **")
         declared = inspect.Signature(parameters)
+        try:
+            declared.bind(*args, **kws)
+        except TypeError as error:
+            raise refusal(f"the call does not fit its function: {error}") from None
         given = typing.fold_arguments(
             declared,
             args,
@@ -212,6 +210,12 @@ def kind_of(value: Any, shape: Any) -> Kind:
         case Rng():
             return kinds.Generator()
     return kinds.Unsupported(f"a {value}")
+
+
+def without_annotations(function: Any) -> FunctionType:
+    """Numba would evaluate them, and they may name what only a type checker imports."""
+    parts = function.__code__, function.__globals__, None, function.__defaults__
+    return FunctionType(*parts, function.__closure__)
 
 
 def is_known_to_numba(function: Any) -> bool:

@@ -4,6 +4,7 @@ The operations are noted before calls are rewritten, and judged once their opera
 """
 
 import itertools
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -25,9 +26,9 @@ _STEPS = ("iternext", "pair_first", "pair_second", "undef", "null")
 _FLOW = ir.Jump | ir.Branch | ir.Return | ir.Del | ir.Raise | ir.StaticRaise | ir.DynamicRaise
 _ADVICE = {
     "float32": "An observation holds float32: convert it with float() or .astype(float)",
-    "sum(list of float": "Python adds floats in two ways: use np.sum of a list",
-    ".ravel(": "Take a copy first, or use .flatten()",
-    "bool + bool": "NumPy adds two bools as `or`: convert one to int",
+    r"sum\(list of float": "Python adds floats in two ways: use np.sum of a list",
+    r"(ravel|reshape) of": "It may be a view or a copy: take a copy first, or use .flatten()",
+    r"bool [-+*/] .*bool": "NumPy adds two bools as `or`: convert one to int",
     "~bool": "Write `not`",
     "argsort": 'Ties are ordered alike only by np.argsort(..., kind="stable")',
 }
@@ -44,11 +45,8 @@ class Uses(Rewriter):
     def run(self) -> None:
         self.found: list[Use] = []
         super().run()
-        self.constants = {
-            x.name: self.value(x)
-            for use in self.found
-            for x in (*use.operands, *use.keywords.values())
-        }
+        given = (x for use in self.found for x in (*use.operands, *use.keywords.values()))
+        self.constants = {variable.name: self.value(variable) for variable in given if variable}
         self.state.metadata["uses"] = self
 
     def rewritten(self, statement: Any) -> Any:
@@ -89,6 +87,9 @@ class Uses(Rewriter):
                 self._note("for item in _", node.value)
             case "exhaust_iter":
                 self._note("unpacking", node.value)
+            case "build_tuple" if all(isinstance(self.value(x), str) for x in node.items):
+                # The names of a call's keywords. No entry takes such a tuple.
+                pass
             case "build_list" | "build_tuple":
                 self._note(_HOLDS, *node.items)
             case "phi":
@@ -122,7 +123,9 @@ class Uses(Rewriter):
         self.types = types_of
         for use in self.found:
             if what := self._unlisted(use):
-                advice = next((f". {x}" for sign, x in _ADVICE.items() if sign in what), "")
+                advice = next(
+                    (f". {x}" for sign, x in _ADVICE.items() if re.search(sign, what)), ""
+                )
                 yield refusal(f"compiled code cannot use {what}{advice}", use.loc)
 
     def _unlisted(self, use: Use) -> str | None:
@@ -140,7 +143,7 @@ class Uses(Rewriter):
             found = entries.by_name().get(f"_{name}", [])
             if is_own or any(self._sort(operands[0]) in x.operands[0].sorts for x in found):
                 return None
-            return f"{name}( of {worded(self._sort(operands[0]))}".replace("( ", " ")
+            return f"{name} of {worded(self._sort(operands[0]))}"
         if name == _CALLS and not isinstance(first, Code | None):
             return "this call"
         if name == _CALLS or (name.startswith("_.") and isinstance(first, Instance)):
