@@ -99,13 +99,13 @@ def cases_of(entry):
     for turn in range(count if len(sorts) > 1 else 0):
         chosen = [x[(turn + 1) * (turn % 2) % len(x)] for x in sorts[1:]]
         cases.append(_case(entry, [sorts[0][turn % len(sorts[0])], *chosen], turn + 1))
-    return list(dict.fromkeys(cases))
+    return [case for case in dict.fromkeys(cases) if "!" not in case.code.replace("!=", "")]
 
 
 def _case(entry, sorts, turn):
     setup, parameters, operands = [], [], iter(zip(entry.operands, sorts, "abcde", strict=False))
 
-    def written(_):
+    def written(found):
         operand, sort, letter = next(operands)
         if operand.optional and turn % 3 == 1:
             return "?"
@@ -113,6 +113,9 @@ def _case(entry, sorts, turn):
         name = f"{letter}_{base}".replace(" ", "_")
         parameters.extend([(name, base)] if base else [])
         text = texts[turn % len(texts)].format(name)
+        if "index" in sort or sort == "slice":
+            # These can be written only as an index.
+            text = text if entry.text[found.start() - 1] == "[" else "!"
         if sort in _NAMED:
             setup.append(f"{letter} = {text}")
             text = letter
@@ -159,6 +162,6 @@ def _reporting(name, value):
     if isinstance(value, tuple) and not all(isinstance(x, np.ndarray) for x in value):
         return [x for at, item in enumerate(value) for x in _reporting(f"{name}[{at}]", item)]
     if not isinstance(value, list | tuple):
-        return [f"report({name})"]
+        return [f"report(float({name}))" if isinstance(value, np.float32) else f"report({name})"]
     item = f"item{len(name)}{'_' * len(name)}"
     return [f"for {item} in {name}:", *(f"    {x}" for x in _reporting(item, [*value, 0][0]))]

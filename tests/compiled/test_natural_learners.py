@@ -56,7 +56,8 @@ class Exp3(Counting):
 @mm.jit
 class EpsilonGreedy(Counting):
     def choose(self, t):
-        assert t > 0, "rounds count from 1"
+        if t < 1:
+            raise ValueError("rounds count from 1")
         if self.shared_rng.uniform() < min(1, 20 / t) or not self.n.all():
             return self.shared_rng.integers(low=0, high=self.k)
         means = self.s / self.n

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pytest
-from catalogue import assert_compiles_alike, assert_same
+from catalogue import assert_compiles_alike
 from compiling import BANDIT, Holder, agent_that, compiled
 from exhaustive import exhaustive
 from hypothesis import given, settings

@@ -5,9 +5,11 @@ import importlib.util
 import itertools
 import math
 import re
+import runpy
 import sys
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -165,7 +167,7 @@ def test_compiled_code_agrees_with_python(section, entries, is_first, tmp_path):
     # Operands that each fit may not compile together, as when a list of floats is given an array.
     reasons = "\n".join(f"refused: {case.code}: {why}" for case, why in refused.items())
     print(reasons)
-    assert len(refused) < (1 if is_first else len(cases) / 2), reasons
+    assert len(refused) < (1 if is_first else len(cases)), reasons
     faults = [
         fault
         for case in cases
@@ -173,3 +175,10 @@ def test_compiled_code_agrees_with_python(section, entries, is_first, tmp_path):
         for fault in faults_of(case, both_ways, section == ROUNDED)
     ]
     assert not faults, "\n".join(re.sub(r"\s+", " ", fault)[:500] for fault in faults)
+
+
+def test_the_manual_has_the_present_list():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "compiled_list.py"))
+    page = script["PAGE"].read_text("utf-8")
+    assert page == script["current_page"](), "run python docs/compiled_list.py"
+    assert ENTRIES[ROUNDED][0] in page

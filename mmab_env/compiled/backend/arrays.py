@@ -236,11 +236,11 @@ METHODS = {
     "all": _reduction(_all),
     "prod": _reduction(_product),
     "clip": _clip,
+    "dot": matmul,
 }
 
 FUNCTIONS = {
     np.array: array,
-    np.dot: matmul,
     np.linalg.solve: _solve,
     np.isclose: _is_close,
     np.argsort: lambda a, kind: _stable_order(as_array(a)),

@@ -60,6 +60,6 @@ def obstacles_of(error: Exception, function: FunctionType | None = None) -> list
 def _summary(text: str) -> str:
     for pattern, wording in _REWORDED.items():
         if found := re.search(pattern, text):
-            return re.sub(r"#[\w.]+", "", wording.format(*found.groups()))[:200]
+            return re.sub(r"#[\w.]+|<iv=\w*>", "", wording.format(*found.groups()))[:200]
     lines = (line for line in text.splitlines() if not _PREAMBLE.match(line))
     return next(lines, "it is not supported")[:200]

@@ -1,5 +1,6 @@
 """Tells which of the list's sorts of value a variable of typed IR holds."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from numba.core import ir_utils, types
 
 from ...snapshots.origins import package_of
 from ..listed import DTYPES
-from .arrays import METHODS, matmul
+from .arrays import METHODS
 from .types import STREAM, Code, FixedList, Instance, Rng
 
 _NUMBERS = {
@@ -52,7 +53,7 @@ def sort_of(kind: Any) -> str:
     if isinstance(kind, types.BaseTuple):
         return _sort_of_tuple([sort_of(item) for item in kind])
     others = (sort for cls, sort in _OTHERS.items() if isinstance(kind, cls))
-    return _NUMBERS.get(kind) or next(others, str(kind))
+    return _NUMBERS.get(kind) or next(others, re.sub(r"#[\w.]+", "", str(kind))[:60])
 
 
 def _sort_of_tuple(items: list[str]) -> str:
@@ -103,7 +104,7 @@ def from_numpy(function: Any, types_of: Any, variable: Any) -> bool:
     if operation == "call":
         called = types_of.get(node.func.name)
         if isinstance(called, Code):
-            return called.function in (*METHODS.values(), matmul)
+            return called.function in METHODS.values()
         key = getattr(called, "typing_key", None)
         on_array = isinstance(getattr(called, "this", None), types.Array)
         home = package_of(str(getattr(key, "__module__", "")))
