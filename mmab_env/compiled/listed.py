@@ -9,7 +9,7 @@ out, and `{a,b}` stands for one entry with each.
 
 import numpy as np
 
-DTYPES = {
+DTYPES: dict[type, type] = {
     **dict.fromkeys((bool, np.bool_), np.bool_),
     **dict.fromkeys((int, np.int64), np.int64),
     **dict.fromkeys((float, np.float64), np.float64),
@@ -23,7 +23,7 @@ def _arrays(items: str, layouts: str = "vector table column part") -> list[str]:
 
 _WHOLE, _FLAG = ["int", "natural"], ["bool", "true"]
 _LISTS = ["float list", "int list", "bool list", "list"]
-_TUPLES = ["int tuple", "float tuple", "tuple", "index", "fancy index"]
+_TUPLES = ["int tuple", "float tuple", "tuple", "index", "fancy index", "cells"]
 _ARRAYS, _SHOWN = _arrays("float int bool"), _arrays("float32")
 
 # What each word means, and the sorts of value that it admits.
@@ -54,12 +54,13 @@ OPERANDS: dict[str, tuple[str, list[str]]] = {
     "Tuple": ("any tuple", [*_TUPLES, "arrays"]),
     "Shape": ("a `Whole`, or a tuple of them", [*_WHOLE, "int tuple"]),
     "Lengths": ("a tuple of `Whole`s", ["int tuple"]),
-    "Arrays": ("a tuple of arrays, or a list of them that is written out", ["arrays"]),
+    "Arrays": ("a tuple of arrays, or a list of them that is written out", ["arrays", "cells"]),
     "Range": ("a range", ["range"]),
     "Iterator": ("what `enumerate` or `zip` returns", ["iterator"]),
     "Slice": ("a slice", ["slice"]),
     "Index": ("a slice, or a tuple of `Whole`s, slices and `None`s", ["slice", "int tuple", "index"]),
-    "Fancy": ("a pair of one array of places or flags, and a `Whole` or a slice", ["fancy index"]),
+    "Fancy": ("a pair of `Ints` or a `Mask` with one axis, and a `Whole` or a slice", ["fancy index"]),
+    "Cells": ("a pair of `Ints` with one axis", ["cells"]),
     "Dtype": ("`float`, `int`, `bool`, `np.float64`, `np.int64` or `np.bool_`", ["dtype"]),
     "Function": ("a function, a method or a lambda", ["function"]),
     "Rng": ("a NumPy generator", ["rng"]),
@@ -106,7 +107,7 @@ ENTRIES: dict[str, list[str]] = {
     ],
     "Indexing and loops": [
         "Array/Observation[Whole/Index/Places/Flags]",
-        "Table[Mask/Fancy]",
+        "Table[Mask/Fancy/Cells]",
         "Array[Whole/Index/Places/Flags] = Number",
         "Floats[Index/Places/Flags] = Array/Observation/Entry",
         "Matrix[Whole] = Array/Observation",
@@ -115,8 +116,8 @@ ENTRIES: dict[str, list[str]] = {
         "Mask[Index/Places/Flags/Whole] = Mask",
         "Floats[Slice] = Items",
         "Ints[Slice] = Places",
-        "Table[Mask/Fancy] = Number",
-        "Matrix[Mask/Fancy] = Floats",
+        "Table[Mask/Fancy/Cells] = Number",
+        "Matrix[Mask/Fancy/Cells] = Floats",
         "List[Whole/Slice]",
         "Tuple[Whole]",
         "List[Whole] = Value",
@@ -165,7 +166,7 @@ ENTRIES: dict[str, list[str]] = {
         "np.full_like(Array, Number)",
         "np.arange(Whole, Whole?, Whole?)",
         "np.eye(Whole)",
-        "np.array(Items/Numbers/Array/Observation, dtype=Dtype?)",
+        "np.array(Items/List/Array/Observation, dtype=Dtype?)",
         "np.asarray(Items/Numbers/Array)",
         "np.concatenate(Arrays)",
         "np.append(Vector, Real/Vector)",

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..core.declarations import Primitive, python_result
-from ..snapshots.origins import is_ours, is_users, package_of
+from ..snapshots.origins import home_of, is_ours, is_users, package_of
 
 UNKNOWN = object()
 _PLAIN = (bool, int, float, complex, str, bytes, tuple, list, np.ndarray, np.generic, type(None))
@@ -35,7 +35,7 @@ def is_helper(value: Any, caller: FunctionType) -> bool:
     """Return whether `value` is a function that is compiled with its caller, and no library's."""
     if not isinstance(value, FunctionType):
         return isinstance(value, Primitive)
-    home, callers = (str(x.__globals__.get("__name__")) for x in (value, caller))
+    home, callers = home_of(value), home_of(caller)
     return is_ours(value) or package_of(home) == package_of(callers) or is_users(home)
 
 
@@ -82,7 +82,7 @@ def reached(entry: FunctionType, code: Iterable[Any]) -> list[FunctionType]:
     A method counts if its name is used. The bodies of functions under `python` are not entered.
     """
     members: dict[str, list[Any]] = {}
-    waiting = [entry]
+    waiting: list[Any] = [entry]
     for one in dict.fromkeys(code):
         if not isinstance(one, type):
             waiting.append(one)

@@ -52,6 +52,10 @@ def obstacles_in(function: FunctionType) -> Iterator[Obstacle]:
             yield _at(function, step.line_number, f"compiled code cannot use {what}")
         elif step.opname in ("LOAD_ATTR", "LOAD_SUPER_ATTR") and is_dunder(step.argval):
             yield _at(function, step.line_number, f"compiled code cannot use {step.argval}")
+    for code in codes_in(function.__code__):
+        for step in dis.get_instructions(code):
+            if step.opname == "STORE_DEREF" and step.argval in code.co_freevars:
+                yield _at(function, step.line_number, "compiled code cannot use nonlocal")
     for name, value, line in globals_named(function):
         owner = getattr(value, "__self__", value)
         if value is random or name.startswith("np.random.") or isinstance(owner, GENERATORS):

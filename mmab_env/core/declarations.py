@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 _CHECKS, _IN_PYTHON = "__jit_checks__", "__in_python__"
-_DTYPES = {
+_DTYPES: dict[Any, str] = {
     **dict.fromkeys((bool, np.bool_), "bool"),
     **dict.fromkeys((int, np.int64), "int64"),
     **dict.fromkeys((float, np.float64), "float64"),

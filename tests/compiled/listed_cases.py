@@ -58,6 +58,7 @@ _WRITTEN = {
     "slice": (["{}:", "::{}", ":{}"], "int"),
     "index": ([":, {}", "None, {}:", "{}, ::-1"], "int"),
     "fancy index": (["{}, 1", ":, {}", "0, {} > 0", "{} > 1, 1:"], "int vector"),
+    "cells": (["({0}, {0}[::-1])", "({0}, {0}[:1])"], "int vector"),
     "range": (["range({})"], "int"),
     "iterator": (["enumerate({})"], "float vector"),
     "float32": (["{}[0]"], "float32 vector"),

@@ -197,6 +197,12 @@ def writes_through_views(x, a, b):
     return x.cube.sum() + x.grid.sum()
 
 
+def indexes_by_itself(x, a, b):
+    mask = x.values > a % 3
+    mask[mask[::-1]] = False
+    return mask.sum()
+
+
 def reads_float32(x, a, b):
     x.values[0] += x.seen[0]
     wide = x.seen * x.values[:2] + x.seen.astype(float) / a
@@ -250,6 +256,7 @@ NUMPY = [
     writes_beside_a_generator,
     writes_through_views,
     reads_float32,
+    indexes_by_itself,
     lambda x, a, b: annotated(a) + (lambda number: number * a)(2),
     lambda x, a, b: abs(x.values - a)[[1, 3]].sum() + np.concatenate([x.values, x.grid[0]])[a % 7],
     lambda x, a, b: np.isnan(np.array([1, np.nan, 2]).max()) + np.min(x.rng.random(a)),

@@ -67,6 +67,21 @@ def starts_again(x, a, b):
     return 0
 
 
+def counts_inside(x, a, b):
+    def bump():
+        nonlocal a
+        a += 1  # here
+        return a
+
+    return a + bump()
+
+
+def returns_either(x, a, b):
+    if a:
+        return x.seen[0]
+    return 0.5  # here
+
+
 def catches(x, a, b):
     try:
         return 1 / a
@@ -120,6 +135,8 @@ def catches(x, a, b):
         (keeps_a_float32, "float32"),
         (sometimes_a_float32, "float32"),
         (starts_again, "__init__"),
+        (counts_inside, "nonlocal"),
+        (returns_either, "float32"),
         (catches, "except"),
     ],
 )

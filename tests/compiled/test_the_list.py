@@ -90,7 +90,8 @@ def compiled(cases, folder):
     except CompileError as error:
         found = re.findall(r"in case(\d+)\n.*\n(.*)", str(error))
         refused = {cases[int(number)]: reason for number, reason in found}
-        assert refused, error
+        if not refused:
+            raise
         rest = [case for case in cases if case not in refused]
         both_ways, others = compiled(rest, folder) if rest else (None, {})
         return both_ways, refused | others

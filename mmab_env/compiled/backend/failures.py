@@ -19,7 +19,7 @@ _REWORDED = {
     r"found for signature:\s*>>> (.*)": "compiled code cannot do {}",
     r"Cannot unify (.*?) and (.*?) for '(\w*)": "a variable is both {} and {}",
     r"Can't unify return type from the following types: (.*)": "it returns different kinds: {}",
-    r"cannot be determined": "the type of a value is not known, as happens with :=",
+    r"cannot be determined|Undecided type": "the type of a value is not known, as happens with :=",
     r"object has no attribute 'args'": "+= or the like changes an integer or read-only array",
     r"failed to unpack|\(list\.append": "a list that grows can hold only numbers",
     r"ontext manager|with-context": "compiled code cannot use a with statement",

@@ -70,6 +70,10 @@ def _listed(array: Any, indices: Any) -> Any:
     return np.array(listed)
 
 
+def _copied(array: Any, index: Any) -> Any:
+    return index.copy()
+
+
 def _flags(array: Any, mask: Any) -> Any:
     if mask.shape != array.shape:
         raise IndexError("the boolean index has another shape than the array")
@@ -87,6 +91,9 @@ def index_into(typing_context: Any, indexed: Any, index: Any) -> Any:
             result, convert = types.Array(item, 1, "C"), _listed
         elif getattr(index, "dtype", None) == types.boolean and getattr(index, "ndim", 0) > 1:
             result, convert = types.List(types.boolean), _flags
+        elif isinstance(index, types.Array) and index.dtype == indexed.dtype:
+            # It may be a view of the array, which an assignment changes as it goes.
+            result, convert = index.copy(layout="C", readonly=False), _copied
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if convert:

@@ -64,6 +64,8 @@ def _sort_of_tuple(items: list[str]) -> str:
     }.items():
         if set(items) <= allowed:
             return sort
+    if len(items) == 2 and set(items) <= {"int vector", "int column"}:
+        return "cells"
     if all(map(is_array, items)):
         return "arrays"
     places = {"int vector", "int column", "bool vector", "bool column"}

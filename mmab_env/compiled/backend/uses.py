@@ -4,6 +4,7 @@ The operations are noted before calls are rewritten, and judged once their opera
 """
 
 import itertools
+import operator
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 from numba.core import ir, types, utils
 
 from .. import entries
+from ..listed import OPERANDS
 from ..reach import UNKNOWN
 from ..screening import is_structure
 from .failures import refusal
@@ -20,8 +22,11 @@ from .sorts import from_numpy, is_array, sort_of, sort_of_constant, worded
 from .types import Code, Instance
 
 _COMPARISONS = [f"_ {symbol} _" for symbol in ("<", "<=", ">", ">=", "==", "!=")]
-# What holds a value without computing with it, and the steps of a loop.
-_HOLDS, _MERGES, _CALLS = "holding", "merging", "calling"
+_IN_PLACE = [f"_ {symbol} _" for symbol in utils.INPLACE_BINOPS_TO_OPERATORS]
+_SYMBOLS = utils.OPERATORS_TO_BUILTINS | {operator.matmul: "@", operator.imatmul: "@="}
+_VALUES = OPERANDS["Value"][1]
+# These uses belong to the language, and have no entries.
+_HOLDS, _MERGES, _CALLS, _UNPACKS = "holding", "merging", "calling", "unpacking"
 _STEPS = ("iternext", "pair_first", "pair_second", "undef", "null")
 _FLOW = ir.Jump | ir.Branch | ir.Return | ir.Del | ir.Raise | ir.StaticRaise | ir.DynamicRaise
 _ADVICE = {
@@ -44,7 +49,9 @@ class Use(NamedTuple):
 class Uses(Rewriter):
     def run(self) -> None:
         self.found: list[Use] = []
+        self.returned: list[Any] = []
         super().run()
+        self._note(_MERGES, *self.returned)
         given = (x for use in self.found for x in (*use.operands, *use.keywords.values()))
         self.constants = {variable.name: self.value(variable) for variable in given if variable}
         self.state.metadata["uses"] = self
@@ -73,11 +80,11 @@ class Uses(Rewriter):
     def _note_expression(self, node: Any, target: Any) -> None:
         match node.op:
             case "binop" | "inplace_binop":
-                symbol = utils.OPERATORS_TO_BUILTINS.get(node.fn, "@")
+                symbol = _SYMBOLS.get(node.fn, "this operator")
                 operands = (node.rhs, node.lhs) if symbol == "in" else (node.lhs, node.rhs)
                 self._note(f"_ {symbol} _", *operands)
             case "unary":
-                symbol = utils.OPERATORS_TO_BUILTINS[node.fn]
+                symbol = _SYMBOLS[node.fn]
                 self._note("not _" if symbol == "not" else f"{symbol}_", node.value)
             case "getitem" | "static_getitem":
                 self._note("_[_]", node.value, _index_of(node))
@@ -86,7 +93,7 @@ class Uses(Rewriter):
             case "getiter":
                 self._note("for item in _", node.value)
             case "exhaust_iter":
-                self._note("unpacking", node.value)
+                self._note(_UNPACKS, node.value)
             case "build_tuple" if all(isinstance(self.value(x), str) for x in node.items):
                 # The names of a call's keywords. No entry takes such a tuple.
                 pass
@@ -97,7 +104,7 @@ class Uses(Rewriter):
                     _MERGES, target, *(x for x in node.incoming_values if isinstance(x, ir.Var))
                 )
             case "cast":
-                self._note(_MERGES, target, node.value)
+                self.returned.append(node.value)
             case "call":
                 self._note_call(node)
             case "make_function":
@@ -129,49 +136,52 @@ class Uses(Rewriter):
                 yield refusal(f"compiled code cannot use {what}{advice}", use.loc)
 
     def _unlisted(self, use: Use) -> str | None:
+        """Return how the operation is written, unless it is listed or its types are not known."""
         name, operands = use.name, use.operands
-        first = self.types.get(operands[0].name) if operands and operands[0] else None
+        first = self.types.get(operands[0].name) if operands else None
         first = first.type if isinstance(first, types.Optional) else first
         if name == _MERGES:
-            sorts = {self._sort(x) for x in operands} - {None}
-            mixes = len(sorts) > 1 and "float32" in sorts
-            return "a variable that is sometimes a float32" if mixes else None
-        if name.startswith((".", "_.")) and first is None:
+            sorts = set(map(self._sort, operands)) - {None}
+            return "what is sometimes a float32" if len(sorts) > 1 and "float32" in sorts else None
+        if name == _HOLDS:
+            return self._unlisted_value([*operands, *use.keywords.values()])
+        if first is None and (name.startswith((".", "_.")) or name in (_CALLS, *_IN_PLACE)):
             return None
         if name.startswith("."):
-            is_own = isinstance(first, Instance) or name[1:] in getattr(first, "fields", ())
-            found = entries.by_name().get(f"_{name}", [])
-            if is_own or any(self._sort(operands[0]) in x.operands[0].sorts for x in found):
-                return None
-            return f"{name} of {worded(self._sort(operands[0]))}"
-        if name == _CALLS and not isinstance(first, Code | None):
+            return self._unlisted_attribute(name, first)
+        if isinstance(first, Code if name == _CALLS else Instance) and name.startswith(
+            ("_.", _CALLS)
+        ):
+            return self._unlisted_value([*operands[1:], *use.keywords.values()])
+        if name == _CALLS:
             return "this call"
-        if name == _CALLS or (name.startswith("_.") and isinstance(first, Instance)):
-            name, operands = _HOLDS, operands[1:]
-        if name == _HOLDS:
-            sorts = {self._sort(x) for x in (*operands, *use.keywords.values())}
-            unlisted = sorts - {None, *entries.OPERANDS["Value"][1]}
-            return next((f"a {worded(sort)} here" for sort in sorted(map(str, unlisted))), None)
-        if name == "unpacking":
+        if name == _UNPACKS:
             if isinstance(first, types.BaseTuple):
                 return None
             name = "for item in _"
-        if name == "_[_]" and isinstance(first, types.BaseTuple) and operands[1] is None:
-            return None
+        if name in _IN_PLACE and isinstance(first, types.Number | types.Boolean):
+            name = name.replace("=", "")
         return self._unlisted_entry(name, operands, use.keywords)
+
+    def _unlisted_value(self, variables: list[Any]) -> str | None:
+        sorts = (self._sort(variable) for variable in variables)
+        return next((f"a {worded(x)} here" for x in sorts if x and x not in _VALUES), None)
+
+    def _unlisted_attribute(self, name: str, owner: Any) -> str | None:
+        if isinstance(owner, Instance) or name[1:] in getattr(owner, "fields", ()):
+            return None
+        if any(
+            sort_of(owner) in x.operands[0].sorts for x in entries.by_name().get(f"_{name}", [])
+        ):
+            return None
+        return f"{name} of {worded(sort_of(owner))}"
 
     def _unlisted_entry(self, name: str, operands: list[Any], named: Any) -> str | None:
         keywords = {key: self._sort(value) for key, value in named.items()}
         for sorts in itertools.product(*map(self._possible_sorts, operands)):
             given = self._promoted(name, operands, list(sorts))
-            plain = name
-            if name.endswith("= _") and name not in _COMPARISONS and " " not in (given[0] or ""):
-                # On a number, `a += b` is `a = a + b`.
-                plain = name.replace("= _", " _") if name != "_[_] = _" else name
-            if given and given[0] is None and plain != name:
-                continue
-            if not any(x.admits(given, keywords) for x in entries.by_name().get(plain, [])):
-                return _written(plain, given, keywords)
+            if not any(x.admits(given, keywords) for x in entries.by_name().get(name, [])):
+                return _written(name, given, keywords)
         return None
 
     def _sort(self, variable: Any) -> str | None:
@@ -195,8 +205,10 @@ class Uses(Rewriter):
 
     def _promoted(self, name: str, operands: list[Any], sorts: list[Any]) -> list[Any]:
         """Count a float32 as a float wherever NumPy would surely not compute in 32 bits."""
-        if not name.startswith("_ ") or None in sorts:
-            return [None] * 2 if name.startswith("_ ") and "float32" in str(sorts) else sorts
+        if not name.startswith("_ ") or "float32" not in str(sorts):
+            return sorts
+        if None in sorts:
+            return [None, None]
         for place, other in ((0, 1), (1, 0)):
             item, constant = sorts[other].split()[0], self.constants[operands[other].name]
             is_wide = item in ("float", "int") and (
@@ -207,7 +219,7 @@ class Uses(Rewriter):
                 is_wide |= item == "float32" or (
                     is_small and float(np.float32(constant)) == constant
                 )
-            elif place == 0 and name.endswith("= _"):
+            elif place == 0 and name in _IN_PLACE:
                 continue
             if is_wide:
                 sorts[place] = sorts[place].replace("float32", "float")
