@@ -22,13 +22,13 @@ class Fusion(Rewriter):
             statements, block.body = block.body, []
             delayed: set[str] = set()
             for statement in statements:
+                delayed -= {variable.name for variable in statement.list_vars()}
                 if delayed and not (statement.is_terminator or self._is_harmless(statement)):
                     label = max(ir_utils.next_label(), max(blocks) + 1)
                     block.body.append(ir.Jump(label, statement.loc))
                     block = blocks[label] = ir.Block(block.scope, statement.loc)
                     delayed.clear()
                 block.body.append(statement)
-                delayed -= {variable.name for variable in statement.list_vars()}
                 if (
                     isinstance(statement, ir.Assign)
                     and statement.target.is_temp
