@@ -40,6 +40,13 @@ def array(object: Any, dtype: Any = None) -> Any:
 
 
 @ByType
+def _asarray(a: Any, dtype: Any = None) -> Any:
+    if dtype == types.none or (isinstance(a, types.Array) and a.dtype == dtype.instance_type):
+        return lambda a, dtype: as_array(a)
+    return lambda a, dtype: as_array(a).astype(dtype)
+
+
+@ByType
 def _sum(line: Any, in_order: Any, ddof: Any) -> Any:
     return _float_sum if line.dtype == types.float64 else _plain_sum
 
@@ -241,6 +248,7 @@ METHODS = {
 
 FUNCTIONS = {
     np.array: array,
+    np.asarray: _asarray,
     np.linalg.solve: _solve,
     np.isclose: _is_close,
     np.argsort: lambda a, kind: _stable_order(as_array(a)),
