@@ -112,7 +112,7 @@ def compiled(cases, folder):
     return both_ways, {}
 
 
-def is_same(expected, found, rounded):
+def is_same(expected, found, rounded, has_list):
     if expected is None or found is None:
         return expected is found
     one, other = np.asarray(expected), np.asarray(found)
@@ -120,8 +120,8 @@ def is_same(expected, found, rounded):
         found, np.ndarray
     ):
         return False
-    # A variable that is sometimes an int is a float in compiled code, and an empty list has a type.
-    is_typed = (isinstance(expected, np.ndarray) and one.size) or one.dtype == bool
+    # Numbers that share a variable or a list take the widest type, and an empty list has a type.
+    is_typed = one.size if isinstance(expected, np.ndarray) else one.dtype == bool and not has_list
     if is_typed and one.dtype != other.dtype:
         return False
     if rounded and one.dtype == float:
@@ -130,17 +130,24 @@ def is_same(expected, found, rounded):
     return one.dtype.kind != "c" and np.array_equal(one, other, equal_nan=True)
 
 
+def touches_no_number(case, makers, found):
+    """NumPy checks an index or a parameter even if it is used for no entry at all."""
+    if is_statement(case):
+        return "] = " in case.code and any(np.size(make()) == 0 for make in makers[1:])
+    return bool(found) and np.size(found[0]) == 0
+
+
 def faults_of(case, both_ways, rounded):
     agreed = False
     for makers in case.samples():
         expected, found = both_ways(case, makers)
         if isinstance(found, Exception):
             continue
-        if isinstance(expected, Exception) and "rng" in case.code and np.size(found[0]) == 0:
-            # NumPy checks the parameters of no draws too, and compiled code those of each draw.
+        if isinstance(expected, Exception) and touches_no_number(case, makers, found):
             continue
         agreed = not isinstance(expected, Exception) and len(expected) == len(found)
-        if not (agreed and all(map(is_same, expected, found, itertools.repeat(rounded)))):
+        same = functools.partial(is_same, rounded=rounded, has_list=bool(case.setup))
+        if not (agreed and all(map(same, expected, found, strict=True))):
             yield f"{case.code} of {[make() for make in makers]}: {expected!r}, compiled {found!r}"
             return
     if not agreed:

@@ -13,7 +13,8 @@ from .types import FixedList
 
 # Numba alone compiles these, or they would be replaced by this module's functions again.
 _array = register_jitable(lambda values: np.array(values))
-_matmul = register_jitable(lambda a, b: a @ b)
+_product_of = register_jitable(lambda a, b: a @ b)
+_middle = register_jitable(lambda values: np.median(values))
 _stable_order = register_jitable(lambda values: np.argsort(values, kind="mergesort"))
 _solution = register_jitable(lambda a, b: np.linalg.solve(a, b))
 _any = register_jitable(lambda line, in_order, ddof: line.any())
@@ -185,6 +186,18 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
     return lambda a, a_min, a_max: np.minimum(np.maximum(a, a_min), a_max)
 
 
+def _median(a: Any) -> Any:
+    """Numba's would pass over some NaNs."""
+    values = as_array(a)
+    return np.nan if np.isnan(values).any() else _middle(values)
+
+
+def _matmul(a: Any, b: Any) -> Any:
+    if a.shape[a.ndim - 1] != len(b):
+        raise ValueError("the shapes of these matrices do not fit")
+    return _product_of(a, b)
+
+
 @ByType
 def matmul(a: Any, b: Any) -> Any:
     if all(getattr(x, "dtype", None) == types.float64 for x in (a, b)):
@@ -250,6 +263,7 @@ FUNCTIONS = {
     np.array: array,
     np.asarray: _asarray,
     np.linalg.solve: _solve,
+    np.median: _median,
     np.isclose: _is_close,
     np.argsort: lambda a, kind: _stable_order(as_array(a)),
 }
