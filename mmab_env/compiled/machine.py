@@ -84,8 +84,11 @@ def machine_for(
     objects: Sequence[Description] = (),
     values: Sequence[Any] = (),
     release_gil: bool = False,
+    digested: tuple[Sequence[Any], str] = ((), ""),
 ) -> Machine:
     """Return the code of `function(*objects, *values)`, which is ours and so goes unchecked.
+
+    `digested` is some of the objects' code and its digest, if the caller has just worked that out.
 
     Raises:
         CompileError: It does not compile. The message continues "It runs as Python, since".
@@ -99,9 +102,12 @@ def machine_for(
 
     types = [numba.typeof(value) for value in values]
     code = [x for one in objects for x in one.code]
+    places = {one: place for place, one in enumerate(digested[0])}
+    rest = digest_of(function, *(one for one in code if one not in places))
+    identity = digested[1], rest, [*map(places.get, code)]
     settings = _platform(), numba.config.BOUNDSCHECK, release_gil, [*map(str, types)]
     # Most code is the same for all rules. Code that reads their tuples has an entry for each form.
-    general = text_digest(settings, digest_of(function, *code), [one.shapes for one in objects])
+    general = text_digest(settings, identity, [one.shapes for one in objects])
     special = text_digest(general, [one.rules for one in objects])
     with global_compiler_lock:
         if found := _machines.get(general) or _machines.get(special):

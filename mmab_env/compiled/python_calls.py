@@ -62,19 +62,17 @@ def _applied(function: FunctionType, keywords: tuple[str, ...], values: list[Any
 def call_with_arrays(name: str, keywords: tuple[str, ...], values: list[Any]) -> Any:
     """Do as `call` does. The arrays end with the run, so the function is lent copies of them."""
     try:
-        places = [place for place, value in enumerate(values) if type(value) is np.ndarray]
-        lent = values.copy()
-        for place in places:
-            lent[place] = values[place].copy("K")
+        lent = [x.copy("K") if type(x) is np.ndarray else x for x in values]
         function, declared = _functions.get()[name]
         result = _applied(function, keywords, lent)
         changed = []
-        for place in places:
-            # One reference is the list's, and one is this call's.
-            if sys.getrefcount(lent[place]) > 2:
-                _refuse_if_kept(name, lent, place)
-            if lent[place].tobytes() != values[place].tobytes():
-                changed.append(place)
+        for place in range(len(values)):
+            if lent[place] is not values[place]:
+                # One reference is the list's, and one is this call's.
+                if sys.getrefcount(lent[place]) > 2:
+                    _refuse_if_kept(name, lent, place)
+                if lent[place].tobytes() != values[place].tobytes():
+                    changed.append(place)
         for place in changed:
             _write_back(name, values, lent, place)
         return _checked(result, declared, name)

@@ -9,7 +9,7 @@ import pytest
 
 import mmab_env as mm
 from mmab_agents import MUCB, IndexAgent
-from mmab_env.compiled import draws
+from mmab_env.compiled import CompileWarning, draws
 
 run = partial(mm.simulate, mm.Bernoulli([[0.2, 0.5], [0.7, 0.4]]), horizon=500, runs=3)
 
@@ -34,10 +34,20 @@ def test_private_draws_are_not_shared_by_the_compiled_loop():
 
 
 @pytest.mark.parametrize(
+    "index",
+    [
+        lambda me, arm, t: np.random.normal(arm.mean),  # noqa: NPY002
+        lambda me, arm, t: random.random(),
+    ],
+)
+def test_a_global_generator_is_not_compiled(index):
+    with pytest.warns(CompileWarning, match="global random"):
+        run(rule(index))
+
+
+@pytest.mark.parametrize(
     ("learner", "message"),
     [
-        (rule(lambda me, arm, t: np.random.normal(arm.mean)), "global random"),  # noqa: NPY002
-        (rule(lambda me, arm, t: random.random()), "global random"),
         (rule(lambda me, arm, t: arm.mean + 1 / t, rises=True), "its index fell"),
         (rule(lambda me, arm, t: arm.means), "no attribute 'means'"),
         (rule(lambda self, me, arm, t: 0.0), r"index\(self, arm, t\)"),
@@ -45,6 +55,7 @@ def test_private_draws_are_not_shared_by_the_compiled_loop():
         (partial(rule(lambda me, arm, t: 0.0), c=1), r"not \['c'\]"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::mmab_env.compiled.CompileWarning")
 def test_mistakes_are_named(learner, message):
     with pytest.raises((ValueError, TypeError, AttributeError), match=message):
         run(learner)

@@ -145,7 +145,7 @@ class FollowsTheLuck(mm.TeamAgent):
             arms[player] = (self.luck + player * self.shared_rng.integers(2)) % 2
 
     def learn(self, t, arms, reward, feedback):
-        self.luck += int(feedback[0] + reward) + arms[self.rules.groups[1][0]]
+        self.luck += int(float(feedback[0]) + reward) + arms[self.rules.groups[1][0]]
 
 
 @pytest.mark.parametrize(

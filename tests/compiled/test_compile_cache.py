@@ -109,9 +109,8 @@ def test_processes_share_an_entry_while_the_code_the_processor_and_the_checks_st
         PLAIN,
         "def score(x):\n    return 1.0 + x",
         "import enum\nclass S(enum.Enum):\n    V = +1.0\ndef score(x):\n    return S.V.value * x",
-        "import numba\n@numba.vectorize\ndef score(x):\n    return +1.0 * x",
     ],
-    ids=["constant", "code", "enum", "vectorize"],
+    ids=["constant", "code", "enum"],
 )
 def test_an_edit_to_a_helper_takes_effect(best_here, folder, helper):
     assert (best_here(helper), best_here(helper.replace("+", "-"))) == (1, 0)

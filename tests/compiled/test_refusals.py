@@ -25,6 +25,10 @@ class Phase(enum.Enum):
     FIRST = 1
 
 
+def applied(function, values):
+    return function(values)
+
+
 def cuts_down(x, a, b):
     values = [0, 0]
     values[1] = 0.5  # here
@@ -127,6 +131,7 @@ def catches(x, a, b):
         (lambda x, a, b: a is b, "int is int"),
         (lambda x, a, b: len({a, b}), "a set"),
         (lambda x, a, b: abs(1j * a), "complex"),
+        (lambda x, a, b: applied(np.sum, x.seen), "library function"),
         (counts_numpy_bools, "two bools"),
         (takes_other_items, "other items"),
         (cuts_down, "start it from 0.0"),

@@ -44,6 +44,9 @@ def sort_of(kind: Any) -> str:
     kind = types.unliteral(kind.type if isinstance(kind, types.Optional) else kind)
     if kind == STREAM:
         return "stream"
+    if isinstance(kind, Code) and str(kind.function.__module__).startswith(f"{__package__}."):
+        # Its operands could not be held to its entry if it were called under another name.
+        return "library function"
     if isinstance(kind, types.Array) and kind.ndim:
         layouts = ("vector", "table") if kind.layout == "C" else ("column", "part")
         return f"{sort_of(kind.dtype)} {layouts[kind.ndim > 1]}"

@@ -19,7 +19,7 @@ from ..screening import is_structure
 from .failures import refusal
 from .rewriting import OURS, Rewriter
 from .sorts import from_numpy, is_array, sort_of, sort_of_constant, worded
-from .types import Code, Instance
+from .types import Instance
 
 _COMPARISONS = [f"_ {symbol} _" for symbol in ("<", "<=", ">", ">=", "==", "!=")]
 _IN_PLACE = [f"_ {symbol} _" for symbol in utils.INPLACE_BINOPS_TO_OPERATORS]
@@ -130,10 +130,8 @@ class Uses(Rewriter):
         self.types = types_of
         for use in self.found:
             if what := self._unlisted(use):
-                advice = next(
-                    (f". {x}" for sign, x in _ADVICE.items() if re.search(sign, what)), ""
-                )
-                yield refusal(f"compiled code cannot use {what}{advice}", use.loc)
+                advice = [text for sign, text in _ADVICE.items() if re.search(sign, what)]
+                yield refusal(". ".join([f"compiled code cannot use {what}", *advice[:1]]), use.loc)
 
     def _unlisted(self, use: Use) -> str | None:
         """Return how the operation is written, unless it is listed or its types are not known."""
@@ -149,12 +147,10 @@ class Uses(Rewriter):
             return None
         if name.startswith("."):
             return self._unlisted_attribute(name, first)
-        if isinstance(first, Code if name == _CALLS else Instance) and name.startswith(
-            ("_.", _CALLS)
-        ):
+        if name == _CALLS and sort_of(first) != "function":
+            return f"a call of this {worded(sort_of(first))}"
+        if name == _CALLS or (name.startswith("_.") and isinstance(first, Instance)):
             return self._unlisted_value([*operands[1:], *use.keywords.values()])
-        if name == _CALLS:
-            return "this call"
         if name == _UNPACKS:
             if isinstance(first, types.BaseTuple):
                 return None
@@ -170,11 +166,9 @@ class Uses(Rewriter):
     def _unlisted_attribute(self, name: str, owner: Any) -> str | None:
         if isinstance(owner, Instance) or name[1:] in getattr(owner, "fields", ()):
             return None
-        if any(
-            sort_of(owner) in x.operands[0].sorts for x in entries.by_name().get(f"_{name}", [])
-        ):
-            return None
-        return f"{name} of {worded(sort_of(owner))}"
+        sort, found = sort_of(owner), entries.by_name().get(f"_{name}", [])
+        is_listed = any(sort in entry.operands[0].sorts for entry in found)
+        return None if is_listed else f"{name} of {worded(sort)}"
 
     def _unlisted_entry(self, name: str, operands: list[Any], named: Any) -> str | None:
         keywords = {key: self._sort(value) for key, value in named.items()}
@@ -215,15 +209,17 @@ class Uses(Rewriter):
                 is_array(sorts[other]) or from_numpy(self.ir, self.types, operands[other])
             )
             if name in _COMPARISONS:
-                is_small = type(constant) in (int, float) and abs(constant) < 2**24
-                is_wide |= item == "float32" or (
-                    is_small and float(np.float32(constant)) == constant
-                )
+                is_wide |= item == "float32" or _fits_float32(constant)
             elif place == 0 and name in _IN_PLACE:
                 continue
             if is_wide:
                 sorts[place] = sorts[place].replace("float32", "float")
         return sorts
+
+
+def _fits_float32(constant: Any) -> bool:
+    is_small = type(constant) in (int, float) and abs(constant) < 2**24
+    return is_small and float(np.float32(constant)) == constant
 
 
 def _index_of(node: Any) -> Any:

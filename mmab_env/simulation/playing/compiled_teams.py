@@ -116,7 +116,7 @@ class TeamCompiler:
             key = type(team), [keys[first] for first in groups], game_described.key
             machine = next((found for known, found in self._machines if known == key), None)
             if machine is None and compiles:
-                machine = _compiled(team, game_described, self._recorder)
+                machine = _compiled(team, game_described, self._recorder, (code, digest))
                 self._machines.append((key, machine))
             if not isinstance(machine, Machine):
                 raise CompileError(machine or "these agents need other machine code")
@@ -196,12 +196,14 @@ def _methods_of(cls: type) -> set[str]:
     return {name for name in dir(cls) if callable(getattr(cls, name))}
 
 
-def _compiled(team: LoopTeam, game: Description, recorder: Description) -> Machine | str:
+def _compiled(
+    team: LoopTeam, game: Description, recorder: Description, digested: tuple[Any, str]
+) -> Machine | str:
     """Return the machine, or why there is none."""
     values = np.empty((0, 0)), 0, 0, np.empty(0, np.bool_), np.empty(0, np.int64)
     try:
         return machine_for(
-            play_runs, [Description(team), game, recorder, _restarter()], values, True
+            play_runs, [Description(team), game, recorder, _restarter()], values, True, digested
         )
     except CompileError as error:
         return str(error)
