@@ -30,9 +30,11 @@ from .bandits import (
 )
 from .core.agent import Agent
 from .core.declarations import jit, python
+from .core.game import Game
 from .core.joint_agent import JointAgent
 from .core.recorder import Recorder
-from .core.rules import SETTINGS, Rules
+from .core.rules import Rules
+from .core.setting import SETTINGS, Setting
 from .core.team_agent import TeamAgent
 from .entries import as_problem
 from .envs.aec import BanditAECEnv
@@ -84,6 +86,7 @@ __all__ = [
     "Collision",
     "Empirical",
     "Factored",
+    "Game",
     "Gaussian",
     "JointAgent",
     "Markov",
@@ -92,6 +95,7 @@ __all__ = [
     "Recorder",
     "Result",
     "Rules",
+    "Setting",
     "TeamAgent",
     "Trace",
     "Uniform",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mmab_env import Rules
+from mmab_env import Rules, Setting
 from mmab_env.core.checks import Floats
 
 from .cells import frozen
@@ -78,4 +78,4 @@ def _scales_of(key: _Same) -> Scales:
     )
 
 
-SOME_SCALES = scales_of(Rules((2,), "symmetric", 1, local=(Rules((2,), "symmetric", 1),)))
+SOME_SCALES = scales_of(Rules((2,), Setting(), 1, local=(Rules((2,), Setting(), 1),)))

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.checks import Floats, number, one_of, whole_number
+from ..core.checks import Floats, number, whole_number
 from ..core.round import Model
-from ..core.rules import LARGEST_SCALE, SETTINGS, Rules, checked_range
+from ..core.rules import LARGEST_SCALE, Rules, checked_range
+from ..core.setting import Setting, SettingLike
 from .law import RESAMPLED, Law
 from .noise import entry_by_entry, noise_kind
 from .ranges import default_range, require_fit
@@ -74,6 +75,8 @@ class Bandit:
     law: Law
     parts: tuple[Bandit, ...] = ()
     arm_names: Names | None = None
+    # Whether there is a best joint arm, which stays the same.
+    has_optimum = True
     # What all instances of a problem must share, besides their arms.
     outline: Hashable = ()
     usual_setting = "action_asymmetry"
@@ -208,11 +211,11 @@ class Bandit:
         """A table's smallest gap above zero, or infinity if all joint arms are equally good."""
         return float(self.gaps.min(where=self.gaps > 0, initial=np.inf))
 
-    def rules(self, setting: str | None, horizon: int) -> Rules:
+    def rules(self, setting: SettingLike | None, horizon: int) -> Rules:
         """Return the `Rules`, which are all that players know of this bandit beforehand.
 
         Args:
-            setting: One of `SETTINGS`, or None for the one in which the bandit is usually played.
+            setting: A `Setting` or its name, or None for the one in which it is usually played.
             horizon: The number of rounds in an episode.
         """
         low, high = self.reward_range
@@ -229,13 +232,11 @@ class Bandit:
             self.heavy_tails,
         )
 
-    def _checked_terms(self, setting: str | None, horizon: int) -> tuple[str, int]:
+    def _checked_terms(self, given: SettingLike | None, horizon: int) -> tuple[Setting, int]:
         """Check them before a cache of rules is asked, which would only call a list unhashable."""
-        if setting is None:
-            setting = self.usual_setting
-        elif not isinstance(setting, str):
-            setting = one_of("setting", setting, SETTINGS)
-        return setting, horizon if type(horizon) is int else whole_number("horizon", horizon)
+        setting = Setting.of(self.usual_setting if given is None else given)
+        rounds = horizon if type(horizon) is int else whole_number("horizon", horizon)
+        return setting.for_players(len(self.arms)), rounds
 
     @entry_by_entry
     def fill_noise(self, rng: np.random.Generator, out: Floats) -> None:
@@ -246,6 +247,24 @@ class Bandit:
     def model(instances: Sequence[Bandit], rules: Rules, copies: int) -> Model:
         """Return the start of an episode for copies that share one instance, or have one each."""
         return Table(Stack.of(instances), rules, copies)
+
+    def compiled_model(self, instances: Sequence[Bandit], rules: Rules, copies: int) -> Model:
+        """Return the same for compiled code to play, if the bandit `compiles`."""
+        return self.model(instances, rules, copies)
+
+    @property
+    def compiles(self) -> bool:
+        return True
+
+    @property
+    def has_state(self) -> bool:
+        """Whether a round may leave something behind for the next."""
+        return self.markovian
+
+    @property
+    def by_player(self) -> bool:
+        """Whether pulls are counted by player and arm, since the joint arms are not numbered."""
+        return False
 
     @property
     def form(self) -> Hashable:
@@ -265,7 +284,7 @@ class Bandit:
     @property
     def pulls_shape(self) -> tuple[int, ...]:
         """The shape of a run's counts: a table's own, and otherwise one row of arms per player."""
-        return self.arms
+        return (len(self.arms), max(self.arms)) if self.by_player else self.arms
 
     def render(self, played: Any, title: str, players: list[str], as_text: bool) -> Any:
         """Return text or an RGB array that shows the means, and the joint action `played` last."""

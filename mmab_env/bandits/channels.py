@@ -7,8 +7,8 @@ import numpy as np
 from ..core.declarations import jit
 from ..core.rules import Rules
 from .base import ROUNDING
+from .joint_actions import PerPlayer
 from .law import Laws, joined
-from .per_player import PerPlayer
 from .stack import Stack
 
 # Each player's signals. The team's total comes after those of all players.

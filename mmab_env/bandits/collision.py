@@ -88,12 +88,18 @@ class Collision(Composite):
         return np.tile(among_best, (len(self.arms), 1))
 
     def _rules(self, total: Rules, local: tuple[Rules, ...]) -> Rules:
+        if isinstance(total.setting.rewards, tuple):
+            raise ValueError(
+                "on shared channels a player earns its own draw or the team's total, so the "
+                'setting\'s rewards must be "independent" or "common"'
+            )
         paid, (channel,) = total, local
         if not total.common_reward or total.players == 1:
             (low, high), values = channel.reward_range, channel.reward_values
             paid = dataclasses.replace(
                 channel,
                 arms=self.arms,
+                setting=total.setting,
                 reward_range=(min(low, 0.0), high),
                 reward_values=values if values and 0 in values else None,
             )

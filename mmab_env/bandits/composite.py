@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.checks import Floats
 from ..core.rules import Rules
+from ..core.setting import Setting, SettingLike
 from .base import Bandit
 from .noise import noise_kind
 
@@ -56,7 +57,7 @@ class Composite(Bandit):
         """Return the same game on other tables."""
         raise NotImplementedError
 
-    def rules(self, setting: str | None, horizon: int) -> Rules:
+    def rules(self, setting: SettingLike | None, horizon: int) -> Rules:
         return _remembered_rules(self, *self._checked_terms(setting, horizon))
 
     def _rules(self, total: Rules, local: tuple[Rules, ...]) -> Rules:
@@ -64,8 +65,8 @@ class Composite(Bandit):
         raise NotImplementedError
 
     @property
-    def pulls_shape(self) -> tuple[int, ...]:
-        return len(self.arms), max(self.arms)
+    def by_player(self) -> bool:
+        return True
 
     @property
     def best_arm(self) -> tuple[int, ...]:
@@ -101,16 +102,16 @@ class Composite(Bandit):
 
 
 def require_table(name: str, given: object) -> Bandit:
-    if not isinstance(given, Bandit) or given.parts:
+    if not isinstance(given, Bandit) or given.parts or not given.has_optimum:
         raise TypeError(f"{name} must be a table such as Bernoulli(means), not {given!r:.80}")
     return given
 
 
 # Each player asks for the rules, and they take as long to make as there are parts.
 @functools.lru_cache(maxsize=4, typed=True)
-def _remembered_rules(bandit: Composite, setting: str | None, horizon: int) -> Rules:
+def _remembered_rules(bandit: Composite, setting: Setting, horizon: int) -> Rules:
     total = Bandit.rules(bandit, setting, horizon)
-    return bandit._rules(total, tuple(x.rules(total.setting, horizon) for x in bandit.parts))
+    return bandit._rules(total, tuple(x.rules(setting.preset, horizon) for x in bandit.parts))
 
 
 def _tails_of_sum(terms: Sequence[Bandit]) -> tuple[float, float] | None:

@@ -8,8 +8,8 @@ import numpy as np
 from ..core.declarations import jit
 from ..core.rules import Rules
 from .base import ROUNDING
+from .joint_actions import PerPlayer
 from .law import Laws, joined
-from .per_player import PerPlayer
 from .stack import Stack
 
 
@@ -26,7 +26,7 @@ class Graph(PerPlayer):
         parts, self.groups = instances[0].parts, len(rules.groups)
         self.sets, self.fresh = rules.rewards_per_round, len(instances) > 1
         self.draws, self.signals = self.sets * self.groups, self.sets * (self.groups + 1)
-        firsts = [player % self.sets * (self.groups + 1) for player in range(rules.players)]
+        firsts = [draw * (self.groups + 1) for draw in rules.draw_of]
         self.paid = [first + self.groups for first in firsts]
         self.shown = _shown(rules, firsts)
         self.one_view = rules.players == 1 or (rules.common_reward and rules.feedback != "own")

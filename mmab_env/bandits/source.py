@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.checks import Floats
+from ..core.game import Game
 from ..core.many_generators import first_uniforms
 from ..core.seeding import INSTANCE, Words, generator, keyed_generator
 from .base import Bandit
@@ -75,13 +76,22 @@ class RandomProblem[Instance: Bandit]:
         return stack if len(stack) > 1 else Stack([stack[0]])
 
 
+def as_bandit(game: Game) -> Bandit:
+    """Return the bandit that plays a game of the user's."""
+    from ..games.adapter import GameBandit
+
+    return GameBandit(game)
+
+
 def draw_instance(problem: Problem, rng: np.random.Generator, like: Bandit | None = None) -> Bandit:
     """Return the problem's next bandit, which players must be able to treat `like` another."""
-    bandit = problem(rng) if callable(problem) else problem
+    bandit: object = problem(rng) if callable(problem) else problem
+    if isinstance(bandit, Game):
+        bandit = as_bandit(bandit)
     if not isinstance(bandit, Bandit):
         found = "it returned" if callable(problem) else "it is"
         raise TypeError(
-            "bandit must be a bandit such as Bernoulli(means), or a function rng -> bandit, "
+            "bandit must be a bandit such as Bernoulli(means), a Game, or a function rng -> bandit, "
             f"but {found} a {type(bandit).__name__}"
         )
     if type(bandit) is not type(like):
@@ -93,8 +103,8 @@ def draw_instance(problem: Problem, rng: np.random.Generator, like: Bandit | Non
         )
     if like is not None and bandit.outline != like.outline:
         raise ValueError(
-            "the bandit function must keep the model, the graph and the feedback, which are "
-            f"public, but gave {like!r} and then {bandit!r}"
+            "the bandit function must keep the model, the graph, the feedback and the size of a "
+            f"context, which are public, but gave {like!r} and then {bandit!r}"
         )
     return bandit
 

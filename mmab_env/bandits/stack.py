@@ -1,7 +1,7 @@
 """Several instances of a problem, as the models and the simulator read them."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,10 @@ class Stack(Sequence[Any]):
     def means(self) -> Floats:
         """Return the means of each instance's tables, end to end."""
         return self._rows([table.means for bandit in self._bandits for table in bandit.tables])
+
+    def numbers(self) -> Iterable[Floats]:
+        """Return, for each instance, the numbers that tell it from others."""
+        return self.means() if self[0].has_optimum else [one.numbers() for one in self]
 
     def gaps(self) -> Floats:
         """Return the gaps of instances that are tables."""

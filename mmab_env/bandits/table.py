@@ -4,33 +4,26 @@ from typing import Any
 
 from ..core.declarations import jit
 from ..core.rules import Rules
+from .joint_actions import Numbered
 from .law import Laws, joined
 from .stack import Stack
 
 
 @jit(checks=False)
-class Table(Laws):
+class Table(Numbered, Laws):
     """The laws and gaps of one instance that all copies play, or of one instance for each copy.
 
     A common reward is one draw from the joint arm's law. Independent rewards are one draw for
     each player, who then has Markov chains of its own.
     """
 
-    numbered = True
-
     def __init__(self, instances: Stack, rules: Rules, copies: int) -> None:
         self.draws = self.signals = rules.rewards_per_round
-        super().__init__(instances.laws(), rules.joint_arms, copies * self.draws)
-        self.arms, self.one_view = list(rules.arms), self.draws == 1
-        self.paid = [player % self.draws for player in range(rules.players)]
+        Numbered.__init__(self, rules)
+        Laws.__init__(self, instances.laws(), rules.joint_arms, copies * self.draws)
+        self.paid, self.one_view = list(rules.draw_of), self.draws == 1
         self.gaps = joined([instances.gaps()])
         self.stride = self.cells if len(instances) > 1 else 0
-
-    def locate(self, actions: Any) -> int:
-        joint_arm = 0
-        for player in range(len(actions)):
-            joint_arm = joint_arm * self.arms[player] + actions[player]
-        return joint_arm
 
     def pay(self, copy: int, joint: int, noise: Any, at: int, signals: Any, seen: bool) -> float:
         first, draw = copy * self.stride, 0
@@ -47,12 +40,3 @@ class Table(Laws):
         first = copy * self.stride
         signals[0] = self.draw(first, joint, copy, noise)
         return self.gaps[first + joint]  # type: ignore[no-any-return]
-
-    def count(self, joint: int, pulls: Any) -> None:
-        pulls[joint] += 1
-
-    def write(self, joint: int, out: Any, at: int) -> None:
-        out[at] = joint
-
-    def is_written(self, joint: int, out: Any, at: int) -> bool:
-        return bool(out[at] == joint)

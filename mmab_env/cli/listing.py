@@ -40,7 +40,8 @@ def list_names(
 def _groups() -> dict[str, dict[str, tuple[str, str]]]:
     """Return the usage and the description of each name, by group."""
     from .. import theory
-    from ..core.rules import SETTINGS, Rules
+    from ..core.rules import Rules
+    from ..core.setting import SETTINGS, Setting
     from ..entries.catalogue import built_in_problems
     from ..entries.parameters import REQUIRED, Parameters, parameters_of
     from ..experiments.study import catalogue
@@ -71,7 +72,7 @@ def _groups() -> dict[str, dict[str, tuple[str, str]]]:
             name: describe(name, problem, parameters_of(problem))
             for name, problem in built_in_problems().items()
         },
-        "settings": {name: (name, exposure(Rules((1,), name, 1))) for name in SETTINGS},
+        "settings": {name: (name, exposure(Rules((1,), Setting.of(name), 1))) for name in SETTINGS},
         "bounds": {
             name: describe(name, getattr(theory, name), Parameters({})) for name in theory.__all__
         },

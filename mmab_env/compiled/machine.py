@@ -2,6 +2,7 @@
 
 import functools
 import sys
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,13 @@ import numpy as np
 
 from ..core.declarations import Primitive
 from ..core.rules import Rules
-from ..core.seeding import Stream
+from ..core.seeding import Stream, Words
 from ..snapshots import text_digest
 from . import kinds, python_calls
 from .description import Description
 from .digests import digest_of
 from .errors import CompileError
-from .image import Image
+from .image import Image, Memory, release
 from .reach import reached
 
 
@@ -67,6 +68,14 @@ class Machine:
     def image(self, position: int, value: Any, live: bool = False) -> Image:
         """Lay out an object of the kind that the argument at this position was described as."""
         return Image(value, self._layouts[position], live)
+
+    def live(self, position: int, value: Any) -> Memory:
+        """Load such an object with its own arrays, and free what it allocates when it goes."""
+        memory = self.image(position, value, live=True).load()
+        if memory.owners:
+            owners = np.array(memory.owners, np.int64)
+            weakref.finalize(memory, release_all, memory.words, owners).atexit = False
+        return memory
 
 
 _machines: dict[str, Machine] = {}
@@ -204,3 +213,12 @@ class OnStream(AlwaysCompiled):
 
     def __call__(self, stream: Stream, *parameters: Any) -> Any:
         return self.run(stream.word, *parameters)
+
+
+def _release_all(words: Words, owners: Any) -> None:
+    for place in owners:
+        release(words[place])
+        words[place] = 0
+
+
+release_all = AlwaysCompiled(_release_all, np.empty(0, np.uint64), np.empty(0, np.int64))

@@ -7,11 +7,12 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from .checks import whole_number
+from .checks import Floats, whole_number
 from .declarations import derived
 from .observations import Observation, decoded
-from .rules import SETTINGS, Rules
+from .rules import Rules
 from .seeding import PRIVATE, SEALED, SHARED, Stream, checked_seed, generator
+from .setting import SETTINGS
 
 
 class Player(Protocol):
@@ -37,6 +38,12 @@ def one_number(choice: Any) -> int:
     except TypeError, ValueError, OverflowError:
         pass
     raise TypeError(f"{NOT_ONE_NUMBER}. The learner returned {choice!r:.80}.")
+
+
+def show_start(agent: Player, observation: Observation, rules: Rules) -> None:
+    """Hand an agent the observation before round 1, if the game has contexts and it takes one."""
+    if rules.context_size and (observe_start := getattr(agent, "observe_start", None)):
+        observe_start(observation)
 
 
 class Agent(ABC):
@@ -73,6 +80,10 @@ class Agent(ABC):
         self._feedback_start = self._feedback_end = rules.layout.feedback_start
         if rules.feedback_sizes:
             self._feedback_end += rules.feedback_sizes[self.player]
+        self._context_start = rules.layout.context_start
+        self._context_end = self._context_start + rules.context_size
+        self._context: Floats | None = None
+        self._mixes_rounds = rules.delay > 0 and rules.players > 1
         if rules.heavy_tails and self.assumes_light_tails:
             warnings.warn(
                 f"{type(self).__name__} assumes light tails, but these rewards have heavy ones: "
@@ -94,6 +105,9 @@ class Agent(ABC):
                 `feedback` read it.
             reward: This player's reward.
         """
+
+    def observe_start(self, observation: Observation) -> None:  # noqa: B027
+        """Look at the observation before round 1. It is called only in games with a context."""
 
     @derived
     def shared_rng(self) -> np.random.Generator:
@@ -120,15 +134,23 @@ class Agent(ABC):
         return Stream(self.seed, PRIVATE + self.player)
 
     def seen_actions(self, observation: Observation) -> list[int | None]:
-        """Return each player's last arm as `observation` shows it, with None for a hidden one."""
+        """Return each player's last arm as `observation` shows it, with None for a hidden one.
+
+        Under a delay, the others' arms are those of the round whose reward has just arrived.
+        """
         return list(decoded(self.rules.layout, observation, self.player)[0])
 
     def seen_joint_arm(self, observation: Observation) -> int | None:
         """Return the number of the last joint arm, or None if any part of it is hidden.
 
         A joint arm is one arm for each player. They are numbered from 0, in lexicographic order.
+        Under a delay, no observation shows the whole of one.
         """
-        return decoded(self.rules.layout, observation, self.player)[1]
+        return None if self._mixes_rounds else self._number_shown(observation)
+
+    def seen_context(self, observation: Observation) -> Floats:
+        """Return the context of the coming round, as a new array. It is empty if there is none."""
+        return observation[self._context_start : self._context_end].astype(np.float64)
 
     def feedback(self, observation: Observation) -> Observation:
         """Return what a `Factored` or `Collision` bandit shows this player beside its reward.
@@ -149,6 +171,14 @@ class Agent(ABC):
     def joint_arm_of(self, arms: Sequence[int]) -> int:
         """Return the number of the joint arm that these arms make, one for each player."""
         return int(np.ravel_multi_index(tuple(arms), self.rules.arms))
+
+    def _keep_context(self, observation: Observation) -> None:
+        if self._context is not None:
+            self._context[:] = observation[self._context_start : self._context_end]
+
+    def _number_shown(self, observation: Observation) -> int | None:
+        """Return the joint arm that the actions shown make, whichever rounds they are of."""
+        return decoded(self.rules.layout, observation, self.player)[1]
 
     @derived
     def _block_starts(self) -> list[int]:

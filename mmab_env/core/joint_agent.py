@@ -4,6 +4,8 @@ import math
 from abc import abstractmethod
 from typing import ClassVar
 
+import numpy as np
+
 from .agent import Agent, one_number
 from .declarations import jit
 from .observations import Observation, decoded
@@ -22,6 +24,8 @@ class JointAgent(Agent):
             them for all, if the reward is common and they do start alike.
         independent: Set it to True if the learner ignores the other players. It then chooses among
             its own arms in place of the joint arms, and suits any number of players.
+        context: In a game with contexts, this player's for the round that `choose` is asked about.
+            Without a delay, `learn` finds that round's context here too.
     """
 
     lock_step: ClassVar[bool] = False
@@ -40,6 +44,13 @@ class JointAgent(Agent):
             self._stride = 1
         self._reads_actions = rules.sees_actions and rules.players > 1 and not self.independent
         self.__t, self._committed_until, self._chosen, self.__own_arm = 1, 0, 0, -1
+        # Under a delay, a ring of its recent choices. Those of committed rounds are -1.
+        self._delay, self._awaited = (
+            rules.delay,
+            np.full(rules.delay + 1, -1) if rules.delay else None,
+        )
+        if rules.context_size:
+            self.context = self._context = np.zeros(rules.context_size)
         self.rescale(*rules.reward_range)
 
     @abstractmethod
@@ -51,7 +62,7 @@ class JointAgent(Agent):
         """Learn from round `t`.
 
         Args:
-            t: The round that was just played.
+            t: The round that was just played, or under a delay the one whose reward has arrived.
             joint_arm: The joint arm that was played. If the others' actions are hidden, it is the
                 one that this player chose.
             reward: This player's reward, rescaled so that `rules.reward_range` becomes [0, 1].
@@ -64,7 +75,7 @@ class JointAgent(Agent):
     def commit(self, last_round: int) -> None:
         """Keep this round's choice through `last_round`. Call it from `choose`.
 
-        Neither `choose` nor `learn` is called again until that round has passed.
+        Neither `choose` nor `learn` is called for the rounds up to that one.
         """
         self._committed_until = last_round
 
@@ -74,12 +85,17 @@ class JointAgent(Agent):
         return self.__own_arm
 
     def observe(self, observation: Observation, reward: float) -> None:
-        played = self._checked(observation, reward)
+        reads = self._reads_actions and self.__t > self._delay
+        played = self._checked(observation, reward, reads)
         if self.__own_arm < 0:
             self.act()
-        self._absorb(self.__t, played if self._reads_actions else self._chosen, float(reward))
+        self._absorb(self.__t, played if reads else self._chosen, float(reward))
+        self._keep_context(observation)
         self.__t += 1
         self.__own_arm = -1
+
+    def observe_start(self, observation: Observation) -> None:
+        self._keep_context(observation)
 
     def is_unused(self) -> bool:
         """Return whether it has not yet been asked to act."""
@@ -95,18 +111,30 @@ class JointAgent(Agent):
         return self._chosen
 
     def _absorb(self, t: int, joint_arm: int, reward: float) -> None:
-        if t > self._committed_until:
+        is_due = t > self._committed_until
+        if self._awaited is not None:
+            self._awaited[t % len(self._awaited)] = self._chosen if is_due else -1
+            chosen = int(self._awaited[(t + 1) % len(self._awaited)])
+            t, joint_arm, is_due = t - self._delay, self._as_played(chosen, joint_arm), chosen >= 0
+        if is_due:
             self.learn(t, joint_arm, (reward - self.__reward_low) * self.__reward_scale)
 
-    def _checked(self, observation: Observation, reward: float) -> int:
-        """Return the joint arm played, or -1 if it is not looked at."""
+    def _as_played(self, chosen: int, shown: int) -> int:
+        """Return a late round's joint arm, of which only the others' parts are shown."""
+        if not self._reads_actions:
+            return chosen
+        stride, count = self._stride, self._arm_count
+        return shown + (chosen // stride % count - shown // stride % count) * stride
+
+    def _checked(self, observation: Observation, reward: float, reads: bool) -> int:
+        """Return the joint arm that is shown, or -1 unless it `reads` that."""
         try:
             finite = math.isfinite(reward)
         except TypeError:
             finite = False
         if not finite:
             raise ValueError(f"player_{self.player}'s reward must be a finite number: {reward!r}")
-        played = decoded(self.rules.layout, observation, 0)[1] if self._reads_actions else -1
+        played = decoded(self.rules.layout, observation, 0)[1] if reads else -1
         if played is None:
             raise ValueError(
                 f"player_{self.player}'s observation does not show every action, "

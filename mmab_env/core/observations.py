@@ -1,12 +1,14 @@
 """The layout of an observation.
 
 It starts with blocks that are one-hot for a player's last action: slot 0 means "hidden or none
-yet" and slot a + 1 means arm a. Any feedback follows, and the observer's own last reward comes at
-the end. All players' observations have one size, and what a player does not need of it stays 0.
+yet" and slot a + 1 means arm a. Any feedback or context follows, and the observer's own last reward
+comes at the end. All players' observations have one size, and what a player does not need of it
+stays 0.
 """
 
 import functools
 import itertools
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -24,22 +26,32 @@ class Layout:
     Args:
         own_only: Whether there is one block, the observer's, in place of one for each player.
         feedback: The most entries of feedback that any player is shown.
+        context: The number of entries that show the context of the coming round.
+        context_range: Their bounds.
     """
 
-    def __init__(self, arms: tuple[int, ...], own_only: bool, feedback: int) -> None:
+    def __init__(
+        self,
+        arms: tuple[int, ...],
+        own_only: bool,
+        feedback: int,
+        context: int = 0,
+        context_range: tuple[float, float] = (0.0, 0.0),
+    ) -> None:
         self.arms, self.own_only = arms, own_only
         *self.starts, self.state_size = itertools.accumulate(
             (count + 1 for count in arms), initial=0
         )
         self.feedback_start = max(arms) + 1 if own_only else self.state_size
-        self.size = self.feedback_start + feedback + 1
+        self.context_start, self.context_range = self.feedback_start + feedback, context_range
+        self.size = self.context_start + context + 1
         self._blank = np.zeros(self.size, np.float32)
         self._blank[0 if own_only else self.starts] = 1
 
     @staticmethod
     @functools.lru_cache(maxsize=16)
-    def of(arms: tuple[int, ...], own_only: bool, feedback: int) -> Layout:
-        return Layout(arms, own_only, feedback)
+    def of(*arguments: Any) -> Layout:
+        return Layout(*arguments)
 
     def blank(self) -> Observation:
         """Return the observation before the first round."""
@@ -61,6 +73,7 @@ class Layout:
     def space(self, reward_bounds: tuple[float, float]) -> Box:
         low, high = np.zeros(self.size, np.float32), np.ones(self.size, np.float32)
         low[self.feedback_start :], high[self.feedback_start :] = reward_bounds
+        low[self.context_start : -1], high[self.context_start : -1] = self.context_range
         return Box(low, high, dtype=np.float32)
 
     def decode(self, blocks: Observation, observer: int) -> Decoded:

@@ -7,9 +7,12 @@ parallel environment interprets these classes, and the other forms compile them.
 from array import array
 from typing import Any, Protocol
 
+import numpy as np
+
 from .declarations import jit
 from .observations import Observation
 from .rules import Rules
+from .seeding import Words
 
 
 class Model(Protocol):
@@ -27,6 +30,9 @@ class Model(Protocol):
         numbered: Whether a joint action is the joint arm's number in lexicographic order. Such a
             model is a `Table`, whose `pay_one_draw` the simulator may call.
         one_view: Whether all players get the same reward and the same feedback.
+
+    A model that draws random numbers for itself also has `seed(keys)`, with a key for each copy.
+    One whose rules have contexts has `contexts`, and `begin(copy)` to find a copy's first ones.
     """
 
     draws: int
@@ -60,10 +66,14 @@ class Exposure:
 
     def __init__(self, rules: Rules, model: Model, bounds: tuple[float, float]) -> None:
         self.starts, self.paid = rules.layout.starts, model.paid
-        self.sees_actions = rules.sees_actions
+        sight = rules.setting.sees
+        self.sees_actions, self.own_only = sight is True, rules.layout.own_only
+        self.sight = None if isinstance(sight, bool) else np.array(sight)
         self.low, self.high = bounds
 
     def sees(self, player: int, other: int) -> bool:
+        if self.sight is not None:
+            return bool(self.sight[player, other])
         return self.sees_actions or other == player
 
     def mark(self, observation: Observation, player: int, actions: Any, value: float) -> None:
@@ -88,10 +98,10 @@ class WithFeedback(Exposure):
         self.shown, self.feedback_start = model.shown, rules.layout.feedback_start
 
     def mark(self, observation: Observation, player: int, actions: Any, value: float) -> None:
-        if self.sees_actions:
-            super().mark(observation, player, actions, value)
-        else:
+        if self.own_only:
             observation[1 + actions[player]] = value
+        else:
+            super().mark(observation, player, actions, value)
 
     def give_feedback(self, observation: Observation, player: int, signals: Any) -> None:
         shown = self.shown[player]
@@ -100,18 +110,36 @@ class WithFeedback(Exposure):
 
 
 @jit(checks=False)
+class WithContext(Exposure):
+    """The same where each player is shown the context of the coming round, which is never late."""
+
+    def __init__(self, rules: Rules, model: Any, bounds: tuple[float, float]) -> None:
+        super().__init__(rules, model, bounds)
+        self.contexts, self.context_start = model.contexts, rules.layout.context_start
+
+    def give_feedback(self, observation: Observation, player: int, signals: Any) -> None:
+        for place in range(self.contexts.shape[1]):
+            observation[self.context_start + place] = self.contexts[player, place]
+
+
+@jit(checks=False)
 class Round:
-    """Plays rounds of a model's copies, one at a time. `signals` are those of the last."""
+    """Plays rounds of a model's copies, one at a time. `signals` are those of the last.
+
+    Attributes:
+        draws_for_itself: Whether it needs random numbers besides the noise, and so a `seed`.
+    """
 
     def __init__(self, model: Model, exposure: Exposure) -> None:
         self.model, self.exposure = model, exposure
+        self.draws_for_itself = hasattr(model, "seed")
         # Python indexes a list quicker, but a long one is slow to lay out for compiled code.
         self.signals = (array("d", [0]) if model.signals > 64 else [0.0]) * model.signals
 
-    @staticmethod
-    def of(model: Model, rules: Rules, bounds: tuple[float, float]) -> Round:
-        exposure = WithFeedback if rules.feedback_sizes else Exposure
-        return Round(model, exposure(rules, model, bounds))
+    def seed(self, keys: Words) -> None:
+        """Give each copy the random streams of its key."""
+        if seed_model := getattr(self.model, "seed", None):
+            seed_model(keys)
 
     def play(self, copy: int, joint: Any, noise: Any, at: int, seen: bool) -> float:
         """Play a joint action with the noise from place `at`, and return its gap."""
@@ -120,10 +148,22 @@ class Round:
     def reward(self, player: int) -> float:
         return self.signals[self.exposure.paid[player]]
 
+    def is_prompt(self) -> bool:
+        """Return whether players learn of each round as soon as it is played."""
+        return True
+
+    def arrived(self, joint: int) -> int:
+        """Return the numbered joint arm whose reward has just arrived, given the last one."""
+        return joint
+
+    def mark(self, observation: Observation, player: int, actions: Any, value: float) -> None:
+        """Show or erase the actions in this player's view, as `Exposure.mark` does."""
+        self.exposure.mark(observation, player, actions, value)
+
     def show(self, observation: Observation, player: int, actions: Any) -> float:
         """Turn an array of zeros into this player's view of the round, and return its reward."""
         reward = self.reward(player)
-        self.exposure.mark(observation, player, actions, 1.0)
+        self.mark(observation, player, actions, 1.0)
         self.exposure.give_feedback(observation, player, self.signals)
         observation[len(observation) - 1] = self.exposure.clipped(reward)
         return reward

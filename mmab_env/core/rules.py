@@ -1,4 +1,4 @@
-"""The four settings, and the public rules that players may agree on beforehand."""
+"""The public rules that players may agree on beforehand."""
 
 import itertools
 import math
@@ -6,8 +6,9 @@ import operator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .checks import number, one_of, positive, whole_number
+from .checks import number, positive, whole_number
 from .observations import Layout
+from .setting import Setting
 
 Groups = tuple[tuple[int, ...], ...]
 
@@ -17,15 +18,6 @@ MAX_HORIZON = 10**12
 LARGEST_SCALE = 1e36
 # Learners divide by the width.
 _NARROWEST_RANGE = 1e-300
-
-# Setting: (players see each other's actions, players get the same reward).
-_EXPOSURE = {
-    "action_asymmetry": (False, True),
-    "reward_asymmetry": (True, False),
-    "full_asymmetry": (False, False),
-    "symmetric": (True, True),
-}
-SETTINGS = tuple(_EXPOSURE)
 
 
 def checked_arms(arms: tuple[int, ...]) -> tuple[int, ...]:
@@ -61,7 +53,7 @@ class Rules:
 
     Attributes:
         arms: Each player's number of arms.
-        setting: One of `SETTINGS`.
+        setting: The `Setting`, which is also the string of its name.
         horizon: The number of rounds in an episode.
         reward_range: An interval that holds every mean. Learners rescale it to [0, 1].
         noise_scale: A σ for which every reward is σ-sub-Gaussian around its mean, so that its
@@ -80,10 +72,13 @@ class Rules:
         feedback: The bandit's `feedback`, which says what players see beside their reward. For a
             table it is "none".
         feedback_sizes: How many entries of feedback each player is shown. It is empty for a table.
+        stationary: Whether each joint arm keeps its mean. Only a `Game` may say that it does not.
+        context_size: How many numbers a `Game` shows each player before each round.
+        context_range: An interval that holds those numbers.
     """
 
     arms: tuple[int, ...]
-    setting: str
+    setting: Setting
     horizon: int
     reward_range: tuple[float, float] = (0.0, 1.0)
     noise_scale: float = 0.5
@@ -97,11 +92,14 @@ class Rules:
     local: tuple[Rules, ...] = field(default=(), repr=False)
     feedback: str = "none"
     feedback_sizes: tuple[int, ...] = field(default=(), repr=False)
+    stationary: bool = field(default=True, repr=False)
+    context_size: int = field(default=0, repr=False)
+    context_range: tuple[float, float] = field(default=(-math.inf, math.inf), repr=False)
 
     def __post_init__(self) -> None:
         vars(self).update(
             arms=checked_arms(self.arms),
-            setting=one_of("setting", self.setting, SETTINGS),
+            setting=Setting.of(self.setting).for_players(len(self.arms)),
             horizon=whole_number("horizon", self.horizon),
             reward_range=checked_range(self.reward_range),
             noise_scale=number("noise_scale", self.noise_scale, 0, LARGEST_SCALE),
@@ -151,23 +149,42 @@ class Rules:
     @cached_property
     def layout(self) -> Layout:
         """Where things stand in an observation. Only tables have blocks for hidden actions."""
-        own_only = bool(self.local) and not self.sees_actions
-        return Layout.of(self.arms, own_only, max(self.feedback_sizes, default=0))
+        own_only = bool(self.local) and self.setting.sees is False
+        feedback = max(self.feedback_sizes, default=0)
+        return Layout.of(self.arms, own_only, feedback, self.context_size, self.context_range)
 
     @property
     def sees_actions(self) -> bool:
-        """Whether each player sees which arms the others played."""
-        return _EXPOSURE[self.setting][0]
+        """Whether each player sees which arms all the others played, and never misreads one."""
+        return self.setting.sees is True and not self.setting.misread
+
+    @property
+    def delay(self) -> int:
+        """The number of rounds by which rewards, feedback and the others' actions arrive late."""
+        return self.setting.delay
 
     @property
     def common_reward(self) -> bool:
         """Whether all players get the same reward in a round, and not independent ones."""
-        return _EXPOSURE[self.setting][1]
+        return self.setting.rewards == "common"
 
     @property
     def rewards_per_round(self) -> int:
         """How many independent rewards a round draws."""
-        return 1 if self.common_reward else self.players
+        return len(self.drawers)
+
+    @cached_property
+    def draw_of(self) -> tuple[int, ...]:
+        """For each player, which of those rewards it gets, counted from 0."""
+        if isinstance(draws := self.setting.rewards, tuple):
+            return draws
+        return (0,) * self.players if self.common_reward else tuple(range(self.players))
+
+    @cached_property
+    def drawers(self) -> tuple[int, ...]:
+        """For each of those rewards, the first player who gets it."""
+        firsts = {draw: player for player, draw in reversed([*enumerate(self.draw_of)])}
+        return tuple(sorted(firsts.values()))
 
     @property
     def binary(self) -> bool:

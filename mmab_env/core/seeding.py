@@ -17,6 +17,8 @@ Words = NDArray[np.uint64]
 
 # The purposes. Player i's private stream is PRIVATE + i.
 NOISE, INSTANCE, SHARED, PRIVATE = range(4)
+# What an episode draws besides its noise: for each of its copies, and from that copy's key.
+COPIES, GAME, MISREAD = range(2**63, 2**63 + 3)
 
 STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -51,6 +53,16 @@ def keyed_generator(key: int) -> np.random.Generator:
 def generator(seed: int, purpose: int) -> np.random.Generator:
     """Return the generator that a seed has for this purpose."""
     return keyed_generator(stream_keys(seed, purpose).item())
+
+
+def copy_keys(seeds: ArrayLike, numbers: ArrayLike = 0) -> Words:
+    """Return the keys of the copies with these numbers, among all that a seed's episodes have."""
+    return stream_keys(stream_keys(seeds, COPIES), numbers)
+
+
+def generators_of(keys: Words, purpose: int) -> list[np.random.Generator]:
+    """Return the generator that each key has for this purpose."""
+    return [*map(keyed_generator, stream_keys(keys, purpose).tolist())]
 
 
 class Stream:

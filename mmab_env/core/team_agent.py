@@ -26,6 +26,8 @@ class TeamAgent(Agent):
         lock_step: Set it to True if the learner does not usually need to know which player it is,
             so that all players compute the same. `simulate` then saves time by running one of
             them for all, if they get the same reward and feedback and do start alike.
+        context: In a game with contexts, this player's for the round that `choose` is asked about.
+            Without a delay, `learn` finds that round's context here too.
     """
 
     lock_step: ClassVar[bool] = False
@@ -34,6 +36,13 @@ class TeamAgent(Agent):
         super().__init__(rules, player, seed)
         self._team_arms = np.zeros(rules.players, np.int64)
         self._reads_actions = rules.sees_actions
+        # Under a delay, a ring of its recent choices.
+        self._delay = rules.delay
+        self._awaited = (
+            np.zeros((rules.delay + 1, rules.players), np.int64) if rules.delay else None
+        )
+        if rules.context_size:
+            self.context = self._context = np.zeros(rules.context_size)
         self.__t, self.__has_chosen = 1, False
 
     @abstractmethod
@@ -48,7 +57,7 @@ class TeamAgent(Agent):
         """Learn from round `t`.
 
         Args:
-            t: The round that was just played.
+            t: The round that was just played, or under a delay the one whose reward has arrived.
             arms: Each player's arm. If the others' actions are hidden, these are the arms that
                 this player chose for them.
             reward: This player's reward, which is not rescaled.
@@ -66,14 +75,32 @@ class TeamAgent(Agent):
             raise ValueError("a player's reward must be a finite number")
         if not self.__has_chosen:
             self.act()
-        if self._reads_actions:
-            self._read_actions(observation)
-        self.learn(self.__t, self._team_arms, float(reward), self.feedback(observation))
+        t, arms = self.__t - self._delay, self._arms_due(self.__t)
+        if t > 0:
+            if self._reads_actions:
+                own = arms[self.player]
+                self._read_actions(observation, arms)
+                if self._delay:
+                    # It is shown its own last arm, and not that of the late round.
+                    arms[self.player] = own
+            self.learn(t, arms, float(reward), self.feedback(observation))
+        self._keep_context(observation)
         self.__t, self.__has_chosen = self.__t + 1, False
+
+    def observe_start(self, observation: Observation) -> None:
+        self._keep_context(observation)
 
     def is_unused(self) -> bool:
         """Return whether it has not yet been asked to act."""
         return self.__t == 1 and not self.__has_chosen
 
-    def _read_actions(self, observation: Observation) -> None:
-        self._team_arms[:] = np.array(Agent.seen_actions(self, observation), np.int64)
+    def _arms_due(self, t: int) -> Arms:
+        """Note the arms chosen for round `t`, and return those of the round whose reward is due."""
+        if self._awaited is not None:
+            self._awaited[t % len(self._awaited)] = self._team_arms
+            due: Arms = self._awaited[(t + 1) % len(self._awaited)]
+            return due
+        return self._team_arms
+
+    def _read_actions(self, observation: Observation, arms: Arms) -> None:
+        arms[:] = np.array(Agent.seen_actions(self, observation), np.int64)

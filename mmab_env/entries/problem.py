@@ -5,13 +5,14 @@ import functools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from .. import problems
 from ..bandits import Bandit, Problem
-from ..bandits.source import draw_instance
+from ..bandits.source import as_bandit, draw_instance
+from ..core.game import Game
 from .annotations import Role, roles_of
 from .catalogue import built_in_problems
 from .files import Files
@@ -20,7 +21,7 @@ from .parameters import REQUIRED, Parameters, parameters_of
 from .references import imported
 from .spelling import respelt, spelt
 
-ProblemLike = Problem | str | Mapping[str, Any]
+ProblemLike = Problem | Game | Callable[[np.random.Generator], Game] | str | Mapping[str, Any]
 # It returns the object that a `module:name` names.
 Find = Callable[[str], Any]
 
@@ -44,7 +45,9 @@ def as_problem(given: ProblemLike) -> Problem:
     name = getattr(given, "__name__", None)
     if name in problems.__all__ and given is getattr(problems, name):
         raise TypeError(f"{name} makes a problem, so call it: mm.problems.{name}()")
-    return given
+    if isinstance(given, type) and issubclass(given, Game):
+        raise TypeError(f"{name} is a class of games, so build one: {name}(...)")
+    return as_bandit(given) if isinstance(given, Game) else cast(Problem, given)
 
 
 class Recipe(NamedTuple):
@@ -75,8 +78,8 @@ class Recipe(NamedTuple):
             return functools.partial(_instance, self.target, self.takes_rng, arguments, nested)
         if self.takes_rng:
             return functools.partial(self.target, **arguments, **nested)
-        problem: Problem = self.target(**arguments, **nested)
-        return problem
+        problem: Problem | Game = self.target(**arguments, **nested)
+        return as_bandit(problem) if isinstance(problem, Game) else problem
 
 
 def named(kind: str, name: Any, known: Mapping[str, Any], find: Find) -> tuple[Any, Any]:
@@ -90,6 +93,8 @@ def named(kind: str, name: Any, known: Mapping[str, Any], find: Find) -> tuple[A
         except ValueError as error:
             raise ValueError(f"{error}. A {kind} of your own is written as module:name.") from None
         target = known[name]
+    if isinstance(target, Game) and kind == "problem":
+        target = as_bandit(target)
     if not (callable(target) or (isinstance(target, Bandit) and kind == "problem")):
         raise ValueError(f"{name!s:.60} is not a {kind}: it is of type {type(target).__name__}")
     return name, target

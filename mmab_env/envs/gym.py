@@ -18,7 +18,7 @@ class _ActionsHidden(BanditEnv):
     """The controller reads the joint action from `state`, so no player needs a copy of it."""
 
     def as_shown(self, rules: Rules) -> Rules:
-        hidden = "action_asymmetry" if rules.common_reward else "full_asymmetry"
+        hidden = rules.setting.replaced(sees=False, misread=0)
         return self.bandit.rules(hidden, rules.horizon)
 
 
@@ -27,7 +27,7 @@ class BanditGymEnv(GymView):
 
     An observation shows each player's last arm, and ends with the reward. For a `Factored` or
     `Collision` bandit, each player's feedback stands between the two, or only one player's if all
-    are shown the same.
+    are shown the same. For a `Game`, each player's context does.
 
     Args:
         bandit: A bandit, or a function `rng -> bandit` that draws one at each reset. It may also
@@ -61,12 +61,15 @@ class BanditGymEnv(GymView):
         sizes = rules.feedback_sizes[: 1 if self.game.has_one_view else None]
         start = game.as_shown(rules).layout.feedback_start
         self._feedback = [slice(start, start + size) for size in sizes]
-        self._layout = Layout.of(rules.arms, False, sum(sizes))
+        start = game.as_shown(rules).layout.context_start
+        self._contexts = slice(start, -1) if rules.context_size else None
+        contexts = rules.players * rules.context_size
+        self._layout = Layout.of(rules.arms, False, sum(sizes), contexts, rules.context_range)
         space = self.game.observation_space("player_0")
         self._reward_bounds = space.low[-1].item(), space.high[-1].item()
         self.observation_space = self._layout.space(self._reward_bounds)
-        self._flat_actions, self._draws = flat_actions, rules.rewards_per_round
-        self._divisor = 1 if self.bandit.rewards_add_up else self._draws
+        self._flat_actions, self._drawers = flat_actions, rules.drawers
+        self._divisor = 1 if self.bandit.rewards_add_up else len(self._drawers)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -75,8 +78,9 @@ class BanditGymEnv(GymView):
 
         An integer `seed` restarts the random streams, and None continues them.
         """
-        self._restart(seed)
-        return self._layout.blank(), {}
+        observation = self._layout.blank()
+        self._show_contexts(observation, self._restart(seed))
+        return observation, {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Play one round, and return the observation, reward, termination, truncation and info.
@@ -88,15 +92,21 @@ class BanditGymEnv(GymView):
             joint_arm = checked_action("action", action, self.rules.joint_arms)
             action = np.unravel_index(joint_arm, self.bandit.arms)
         observations, rewards, truncated = self._play(action)
-        reward = fsum(rewards[: self._draws]) / self._divisor
+        reward = fsum(map(rewards.__getitem__, self._drawers)) / self._divisor
         low, high = self._reward_bounds
         observation, end = np.empty(self._layout.size, np.float32), self._layout.state_size
         observation[:end] = self._game.state()
         for player, part in enumerate(self._feedback):
             start, end = end, end + part.stop - part.start
             observation[start:end] = observations[player][part]
+        self._show_contexts(observation, observations)
         observation[-1] = min(max(reward, low), high)
         return observation, reward, False, truncated, {"regret": self.regret} if truncated else {}
+
+    def _show_contexts(self, observation: Observation, own: list[Observation]) -> None:
+        if self._contexts:
+            contexts = [view[self._contexts] for view in own]
+            observation[self._layout.context_start : -1] = np.concatenate(contexts)
 
 
 gym_env = BanditGymEnv

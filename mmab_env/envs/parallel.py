@@ -14,6 +14,7 @@ from ..bandits.source import draw_instance, seeded_instance
 from ..core.checks import fits_in_memory, one_of
 from ..core.observations import Observation
 from ..core.round import Round
+from ..core.rounds import new_round
 from ..core.rules import Rules
 from ..entries import ProblemLike, as_problem
 from .attributes import SettingAndLength, fixed
@@ -76,7 +77,7 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
         bandit = as_problem(bandit)
         self._bandit = seeded_instance(bandit, seed=0)
         rules = self.bandit.rules(setting, self.max_cycles)
-        self._setting = rules.setting
+        self._setting = str(rules.setting)
         self.possible_agents = [f"player_{player}" for player in range(rules.players)]
         self.agents: list[str] = []
         self.regret = self.last_gap = 0.0
@@ -86,7 +87,9 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
         self._reward_bounds = reward_bounds(bandit, self.bandit)
         model = self.bandit.model([self.bandit], rules, 1)
         shown = self.as_shown(rules)
-        self._game, layout = Round.of(model, shown, self._reward_bounds), shown.layout
+        self._game, layout = new_round(model, shown, self._reward_bounds), shown.layout
+        # Only then does a joint action always show the players the same, which `Moves` remembers.
+        self._is_plain = model.numbered and type(self._game) is Round and not rules.context_size
         self._compiled: Any = None
         self._views = Views(layout, player_id)
         self._moves = Moves(self._game.exposure, self._views, self.possible_agents)
@@ -147,17 +150,20 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
         if callable(self._problem):
             self._switch_to(draw_instance(self._problem, self.streams.instances, self._bandit))
         bandit = self._bandit
-        if self._game.model.numbered:
+        if self._is_plain:
             self._game = Round(bandit.model([bandit], self.rules, 1), self._game.exposure)
+            if self._game.draws_for_itself:
+                self._game.seed(self.streams.keys(1))
         elif self._compiled is None or callable(self._problem) or not self._compiled.is_reusable:
             self._compile_episode()
         self.agents, self._was_reset = self.possible_agents.copy(), True
         self.regret, self.last_gap, self.round, self._last = 0.0, 0.0, 0, None
         views, blank = self._views, self._views.layout.blank
-        return (
-            {name: views.of(player, blank()) for player, name in enumerate(self.agents)},
-            {name: {} for name in self.agents},
-        )
+        first = {name: views.of(player, blank()) for player, name in enumerate(self.agents)}
+        if self._compiled is not None and self.rules.context_size:
+            self._compiled.begin(shown := views.blanks(1))
+            first = dict(zip(self.agents, map(np.ndarray.copy, shown[0]), strict=True))
+        return first, {name: {} for name in self.agents}
 
     def step(self, actions: Mapping[str, Any]) -> Step:
         """Play one round. Bad actions raise an error and change nothing.
@@ -213,7 +219,9 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
         paid, gap = np.empty((1, len(names))), np.zeros(1)
         ahead = max(self._max_cycles - self.round, 1)
         self._compiled.play(self.streams.noise, ahead, np.array([arms]), views, paid, gap)
-        self.last_gap, self._last = gap.item(), (tuple(arms), arms, [])
+        model = self._game.model
+        joint = model.locate(arms) if model.numbered else tuple(arms)
+        self.last_gap, self._last = gap.item(), (joint, arms, [])
         self.regret += self.last_gap
         self.round += 1
         # Copies, since a row of an array leads back to the other players' rows.
@@ -288,7 +296,11 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
         # Not before, since a table needs no compiler.
         from .vector_round import Group
 
-        group = Group([0], [self._bandit], self.as_shown(self.rules), self._reward_bounds)
+        # A user's game stays in Python here, where it can be debugged and copied.
+        bandit, shown = self._bandit, self.as_shown(self.rules)
+        group = Group(
+            [0], [bandit], shown, self._reward_bounds, self.streams.keys, bandit.has_optimum
+        )
         if self._compiled is not None:
             group.noise_left = self._compiled.noise_left
         self._compiled = group

@@ -112,6 +112,9 @@ class PolicyAgent(PicklesFunctions, Agent):
             observation = self._views.of(self.player, observation)
         self._observation, self._arm = observation, None
 
+    def observe_start(self, observation: Observation) -> None:
+        self.observe(observation, 0.0)
+
     def _consult_policy(self) -> Any:
         if not self._recurrent:
             return self._policy(self._observation)

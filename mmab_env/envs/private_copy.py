@@ -2,8 +2,6 @@
 
 import copy
 import functools
-import io
-import logging
 import random
 import sys
 from typing import Any
@@ -12,9 +10,8 @@ import gymnasium
 import numpy as np
 
 from ..snapshots import NoSnapshot, Snapshot
-from ..snapshots.objects import LOCKS
+from ..snapshots.objects import HANDLES
 
-_HANDLES = (io.IOBase, logging.Logger, random.SystemRandom, *LOCKS)
 _SEEDED = (
     *(np.random.BitGenerator, np.random.Generator, np.random.RandomState, np.random.SeedSequence),
     *(random.Random, gymnasium.Space),
@@ -44,14 +41,14 @@ def private_copy(policy: Any, rng: np.random.Generator) -> tuple[Any, bool]:
 
 def _is_apart(value: Any) -> bool | None:
     torch = sys.modules.get("torch")
-    kinds = (*_HANDLES, *_SEEDED, *([torch.Generator] if torch else []))
+    kinds = (*HANDLES, *_SEEDED, *([torch.Generator] if torch else []))
     # A plain object is a marker, which a library may compare with its own.
     return (type(value) is object or isinstance(value, kinds)) or None
 
 
 def _stand_in(value: Any, rng: np.random.Generator) -> Any:
     """Return a handle itself, and otherwise a new generator with a seed sequence of its own."""
-    if isinstance(value, _HANDLES) or type(value) is object:
+    if isinstance(value, HANDLES) or type(value) is object:
         return value
     if isinstance(value, np.random.Generator):
         return type(value)(_stand_in(value.bit_generator, rng))

@@ -4,7 +4,7 @@ import gymnasium
 import pettingzoo
 from gymnasium.envs.registration import WrapperSpec
 
-from ..core.rules import SETTINGS
+from ..core.setting import SETTINGS
 
 _WRAPPERS = (WrapperSpec("FollowTimeLimit", f"{__package__}.time_limit:FollowTimeLimit", {}),)
 

@@ -1,4 +1,4 @@
-"""An environment's two random streams: its reward noise, and its fresh instances."""
+"""An environment's random streams: its reward noise, its fresh instances, and its copies' keys."""
 
 import os
 import secrets
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.utils import seeding
 
-from ..core.seeding import INSTANCE, checked_seed, generator, noise_generator
+from ..core.seeding import INSTANCE, Words, checked_seed, copy_keys, generator, noise_generator
 
 
 class Streams:
@@ -34,6 +34,7 @@ class Streams:
         self._chosen, self._process = seed is not None, os.getpid()
         self.noise = noise_generator(self._start)
         self._instances: np.random.Generator | None = None
+        self._copies = 0
         return True
 
     def use(self, rng: np.random.Generator) -> None:
@@ -42,6 +43,13 @@ class Streams:
             raise TypeError(f"np_random must be a numpy.random.Generator, not {rng!r}")
         self.noise = self._instances = rng
         self.seed, self._chosen = -1, True
+
+    def keys(self, count: int) -> Words:
+        """Return a new key for each of an episode's copies, for what they draw besides noise."""
+        if self.seed == -1:
+            return self.noise.integers(2**64, size=count, dtype=np.uint64)
+        self._copies += count
+        return copy_keys(self._start, np.arange(self._copies - count, self._copies))
 
     @property
     def instances(self) -> np.random.Generator:

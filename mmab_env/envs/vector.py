@@ -13,6 +13,7 @@ from ..bandits.source import RandomProblem, draw_instance, seeded_instance
 from ..bandits.stack import Stack
 from ..core.checks import Floats, fits_in_memory, whole_number
 from ..core.observations import Observation
+from ..core.rounds import waiting_bytes
 from ..core.rules import Rules
 from ..entries import ProblemLike, as_problem
 from .actions import as_integers
@@ -71,7 +72,7 @@ class BanditVectorEnv(
         bandit = as_problem(bandit)
         sample = seeded_instance(bandit, seed=0)
         rules = sample.rules(setting, self.max_cycles)
-        self._setting = rules.setting
+        self._setting = str(rules.setting)
         self._layout = layout = rules.layout
         self._views = Views(layout, player_id)
         _require_memory(self.num_envs, sample, rules, self._views, fresh=callable(bandit))
@@ -138,7 +139,10 @@ class BanditVectorEnv(
         self.round = 0
         self._regret = np.zeros(self.num_envs)
         self._last_arms = np.full_like(self._last_arms, -1)
-        return self._views.blanks(self.num_envs), {}
+        observations = self._views.blanks(self.num_envs)
+        for group in self._groups if self.rules.context_size else ():
+            group.begin(observations)
+        return observations, {}
 
     def step(self, actions: ArrayLike) -> tuple[Observation, Floats, Flags, Flags, dict[str, Any]]:
         """Play `actions[copy, player]`. Bad actions raise an error and change nothing.
@@ -181,6 +185,14 @@ class BanditVectorEnv(
         """Return every player's last arm in one-hot form, with a row for each copy."""
         return self._layout.states(self._last_arms)
 
+    def _saved_attributes(self) -> dict[str, object]:
+        if self.round < self._max_cycles and any(group.is_opaque for group in self._groups):
+            raise TypeError(
+                "a vector environment cannot be copied within an episode of a compiled game, whose "
+                "state only the machine code holds. Copy it before reset, or drop @mm.jit."
+            )
+        return super()._saved_attributes()
+
     def _draw_from(self, rng: np.random.Generator) -> None:
         super()._draw_from(rng)
         for group in self._groups:
@@ -190,7 +202,13 @@ class BanditVectorEnv(
         if isinstance(self._problem, Bandit):
             if self._groups and not restarts and self._groups[0].is_reusable:
                 return
-            group = Group(range(self.num_envs), [self._problem], self.rules, self._reward_bounds)
+            group = Group(
+                range(self.num_envs),
+                [self._problem],
+                self.rules,
+                self._reward_bounds,
+                self._streams.keys,
+            )
             if self._groups and not restarts:
                 group.noise_left = self._groups[0].noise_left
             self._groups = [group]
@@ -204,7 +222,7 @@ class BanditVectorEnv(
             self._bandits = Stack(drawn)
         # A bandit function may mix families.
         self._groups = [
-            Group(copies, alike, self.rules, self._reward_bounds)
+            Group(copies, alike, self.rules, self._reward_bounds, self._streams.keys)
             for copies, alike in self._bandits.by_form()
         ]
 
@@ -231,7 +249,7 @@ class BanditVectorEnv(
 def _require_memory(copies: int, sample: Bandit, rules: Rules, views: Views, fresh: bool) -> None:
     # The batched space holds about five arrays of the observations' size.
     per_copy = rules.players * (24 * views.size + 64)
-    per_copy += sample.model_bytes(rules, fresh)
+    per_copy += sample.model_bytes(rules, fresh) + waiting_bytes(rules)
     fits_in_memory(f"num_envs={copies:,}", copies * per_copy, "Use fewer copies or joint arms.")
 
 

@@ -12,12 +12,15 @@ from ..bandits import Bandit
 from ..bandits.noise import block_rounds
 from ..compiled.description import Description
 from ..compiled.digests import digest_of
+from ..compiled.errors import CompileError, warn_of
 from ..compiled.machine import AlwaysCompiled, Machine, is_enabled, machine_for
 from ..compiled.noise import filler
 from ..core.checks import Floats
 from ..core.observations import Observation
 from ..core.round import Round
+from ..core.rounds import new_round
 from ..core.rules import Rules
+from ..core.seeding import Words
 from ..snapshots.origins import is_ours
 
 Integers = NDArray[np.int64]
@@ -26,9 +29,14 @@ Integers = NDArray[np.int64]
 class Group:
     """The copies whose instances have one form, and so share a model.
 
+    Args:
+        keys: Returns so many new keys, for copies that draw random numbers besides their noise.
+        compiled: Whether to compile the round, if the instances allow it.
+
     Attributes:
         noise_left: Noise that has been drawn for the coming rounds.
         is_reusable: Whether an episode is known to leave nothing behind in the model.
+        is_opaque: Whether a part of the episode's state is known only to machine code.
     """
 
     def __init__(
@@ -37,19 +45,38 @@ class Group:
         instances: Sequence[Bandit],
         rules: Rules,
         bounds: tuple[float, float],
+        keys: Callable[[int], Words],
+        compiled: bool = True,
     ) -> None:
         self.bandit, self.copies = instances[0], np.asarray(copies, np.int64)
-        model = self.bandit.model(instances, rules, len(copies))
-        self.game = Round.of(model, rules, bounds)
-        self.is_reusable = is_ours(type(model)) and not self.bandit.markovian
+        self._setup = instances, rules, bounds
+        self._keys: Words | None = None
+        self._build(compiled and self.bandit.compiles and is_enabled())
+        if self.game.draws_for_itself:
+            self._keys = keys(len(copies))
+            self.game.seed(self._keys)
+        model = self.game.model
+        is_plain = type(self.game) is Round and is_ours(type(model))
+        self.is_reusable, self.is_opaque = is_plain and not self.bandit.has_state, False
         # The length of a tuple is compiled in, which unrolls a table's loops over the players.
         self.players = (0,) * rules.players if model.numbered else np.zeros(rules.players)
         self._width, self.noise_left = len(copies) * model.draws, np.empty(0)
         self._play: Callable[..., None] | None = None
 
+    def _build(self, compiled: bool) -> None:
+        instances, rules, bounds = self._setup
+        build = self.bandit.compiled_model if compiled else self.bandit.model
+        model = build(instances, rules, len(self.copies))
+        self.game, self._is_compiled = new_round(model, rules, bounds, len(self.copies)), compiled
+
     @functools.cached_property
     def _fill(self) -> Callable[[np.random.Generator, Floats], None]:
         return filler(self.bandit, self._width, self._width)
+
+    def begin(self, observations: Observation) -> None:
+        """Write the contexts of the first round into these copies' blank `observations`."""
+        arms = np.empty((0, len(self.players)), np.int64)
+        self._call(np.empty(0), arms, observations, np.empty((0, 0)), np.empty(0))
 
     def play(self, rng: np.random.Generator, ahead: int, *arrays: Any) -> None:
         """Play a round on the arrays of `_play_round`. Noise is drawn for `ahead` at most."""
@@ -57,11 +84,32 @@ class Group:
         if not len(self.noise_left):
             self.noise_left = np.empty(min(ahead, block_rounds(width)) * width)
             self._fill(rng, self.noise_left)
-        arguments = self.players, self.copies, self.noise_left, *arrays
-        if self._play is None:
-            self._play = _bound(self.game, arguments)
-        self._play(*arguments)
+        self._call(self.noise_left, *arrays)
         self.noise_left = self.noise_left[width:]
+
+    def _call(self, *arrays: Any) -> None:
+        if self._play is None:
+            self._play = self._bound((self.players, self.copies, *arrays))
+        self._play(self.players, self.copies, *arrays)
+
+    def _bound(self, arguments: tuple[Any, ...]) -> Callable[..., None]:
+        """Return `_play_round` for this group's round, compiled if that is possible."""
+        function = _begin_or_play if self._setup[1].context_size else _play_round
+        if self._is_compiled:
+            try:
+                description = Description(self.game)
+                machine = _machine(function, description, arguments)
+                memory = machine.live(0, self.game)
+            except CompileError as error:
+                warn_of(CompileError(f"{self.bandit!r} runs as Python, since {error}"))
+                self._build(False)
+                if self._keys is not None:
+                    self.game.seed(self._keys)
+            else:
+                self.is_opaque = not all(map(is_ours, description.classes))
+                run = machine.bound(description.code)
+                return lambda *given: run(memory.address, *given)
+        return functools.partial(function, self.game)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: x for name, x in vars(self).items() if name != "_fill"} | {"_play": None}
@@ -71,20 +119,14 @@ class Group:
 _recent: collections.deque[tuple[Any, Machine]] = collections.deque(maxlen=8)
 
 
-def _bound(game: Round, arguments: tuple[Any, ...]) -> Callable[..., None]:
-    """Return `_play_round` for this game, compiled."""
-    if not is_enabled():
-        return functools.partial(_play_round, game)
-    description = Description(game)
+def _machine(function: Any, description: Description, arguments: tuple[Any, ...]) -> Machine:
     own = [code for code in description.code if not is_ours(code)]
     key = description.key, own and digest_of(*own), type(arguments[0]), len(arguments[0])
     machine = next((found for known, found in tuple(_recent) if known == key), None)
     if machine is None:
-        machine = machine_for(_play_round, [description], arguments)
+        machine = machine_for(function, [description], arguments)
         _recent.append((key, machine))
-    memory = machine.image(0, game, live=True).load()
-    run = machine.bound(description.code)
-    return lambda *given: run(memory.address, *given)
+    return machine
 
 
 def _all_exist(actions: Integers, counts: Integers) -> bool:
@@ -117,3 +159,23 @@ def _play_round(
         regret[copy] += game.play(row, game.model.locate(arms), noise, row * game.model.draws, True)
         for player in range(len(players)):
             rewards[copy, player] = game.show(observations[copy, player], player, arms)
+
+
+def _begin_or_play(
+    game: Any,
+    players: Any,
+    copies: Integers,
+    noise: Floats,
+    actions: Integers,
+    observations: Observation,
+    rewards: Floats,
+    regret: Floats,
+) -> None:
+    """Without `actions`, show the first contexts. One function keeps the state in one layout."""
+    if len(actions):
+        _play_round(game, players, copies, noise, actions, observations, rewards, regret)
+        return
+    for row in range(len(copies)):
+        game.model.begin(row)
+        for player in range(len(players)):
+            game.exposure.give_feedback(observations[copies[row], player], player, game.signals)

@@ -1,7 +1,7 @@
 """The published table learners in each setting, whether or not they were designed for it."""
 
 from .. import problems
-from ..core.rules import SETTINGS
+from ..core.setting import SETTINGS
 from .sheets import MEANS_ONLY, Panel, Sheet, learner, named
 
 _PARAMETER_FREE = (

@@ -126,7 +126,7 @@ def same_runs(one: Columns, other: Columns) -> bool:
 def fingerprints_of(instances: Stack) -> list[int]:
     """Return a checksum of each instance's model and means."""
     start = zlib.crc32(repr((instances[0].arms, instances[0].outline)).encode())
-    return [zlib.crc32(means, start) for means in instances.means()]
+    return [zlib.crc32(means, start) for means in instances.numbers()]
 
 
 # Every batch of runs on a fixed bandit asks, and its table may be large.

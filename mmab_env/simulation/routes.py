@@ -70,7 +70,7 @@ def _compiled(
     may_draw: bool,
 ) -> Generator[Part] | None:
     """Return the runs, of which none has been played yet, or None if they must be interpreted."""
-    if can_run(team, job.rules):
+    if job.first_bandit.compiles and can_run(team, job.rules):
         try:
             # What the teams that are built for checks draw must not count.
             with global_generators.borrowed() if may_draw else contextlib.nullcontext():
@@ -117,5 +117,7 @@ def _has_foreign_code(job: Job) -> bool:
 def _is_our_bandit(value: Any) -> bool | None:
     """A graph may have thousands of tables, which need not be entered."""
     return (
-        isinstance(value, Bandit) and all(map(is_ours, {type(value), *map(type, value.tables)}))
+        isinstance(value, Bandit)
+        and value.has_optimum
+        and all(map(is_ours, {type(value), *map(type, value.tables)}))
     ) or None

@@ -89,9 +89,7 @@ def result_of(
             if progress is not None:
                 progress(len(part))
     instances = Instances(job.problem, job.seed, runs.start)
-    return Result.of(
-        job.rounds, columns, by_player=bool(job.first_bandit.parts), instances=instances
-    )
+    return Result.of(job.rounds, columns, by_player=job.first_bandit.by_player, instances=instances)
 
 
 def available_cores() -> int:

@@ -4,8 +4,11 @@ import annotationlib
 import dataclasses
 import functools
 import importlib
+import io
+import logging
 import os
 import pkgutil
+import random
 import sys
 import threading
 import typing
@@ -20,6 +23,8 @@ from .global_generators import global_name
 Recipe = tuple[Any, ...]
 
 LOCKS = (type(threading.Lock()), type(threading.RLock()))
+# What copies within one process may share, since it is no memory of theirs.
+HANDLES = (io.IOBase, logging.Logger, random.SystemRandom, *LOCKS)
 CACHED_FUNCTION = type(functools.cache(len))
 
 

@@ -122,7 +122,7 @@ class Snapshot:
 
     def copy(self, stand_in: Callable[[Any], Any]) -> Any:
         """Return a copy that shares nothing, but has `stand_in(x)` for each x that is apart."""
-        data, leaves = self._whole()
+        data, leaves = self._whole
         try:
             return _load(data, [_copied(leaf, stand_in) for leaf in leaves])[0]
         except Exception as error:
@@ -133,13 +133,14 @@ class Snapshot:
         return pickle.dumps(Written(_load, *self._for_travel()), 5)
 
     def _for_travel(self) -> tuple[bytes, list[Any]]:
-        data, leaves = self._whole()
+        data, leaves = self._whole
         # Marshalled code keeps its file and its lines, for tracebacks.
         return data, [
             Written(marshal.loads, marshal.dumps(x)) if isinstance(x, CodeType) else x
             for x in leaves
         ]
 
+    @functools.cached_property
     def _whole(self) -> tuple[bytes, list[Any]]:
         """Add the labels, which only a copy needs."""
         writer = self._writer
@@ -184,7 +185,7 @@ def text_digest(*parts: object) -> str:
 
 def _copied(leaf: Any, stand_in: Callable[[Any], Any]) -> Any:
     if type(leaf) is np.ndarray:
-        return leaf.copy("K")
+        return leaf.copy("K") if leaf.flags.writeable else leaf
     return leaf if type(leaf) is CodeType else stand_in(leaf)
 
 

@@ -180,10 +180,10 @@ def _seen_joint_arm(self: Any, observation: Any) -> int | None:
     return joint_arm
 
 
-def _read_actions(self: Any, observation: Any) -> None:
-    for player in range(len(self._team_arms)):
+def _read_actions(self: Any, observation: Any, arms: Any) -> None:
+    for player in range(len(arms)):
         start, count = self._block_starts[player], self._arm_counts[player]
-        self._team_arms[player] = _arm_at(start, count, observation)
+        arms[player] = _arm_at(start, count, observation)
 
 
 OF_ONE_ARGUMENT: dict[Any, Any] = {
@@ -207,11 +207,11 @@ _SUBSTITUTES: dict[Any, Any] = {
     agent.Agent.seen_actions: lambda self, observation: [
         _seen_arm(self, player, observation) for player in range(len(self._arm_counts))
     ],
-    agent.Agent.seen_joint_arm: _seen_joint_arm,
+    agent.Agent._number_shown: _seen_joint_arm,
     agent.Agent.arms_of: lambda self, joint_arm: _unravel_index(joint_arm, self.rules.arms),
     agent.Agent.joint_arm_of: lambda self, arms: _ravel_multi_index(arms, self.rules.arms),
-    joint_agent.JointAgent._checked: lambda self, observation, reward: (
-        known(_seen_joint_arm(self, observation)) if self._reads_actions else -1
+    joint_agent.JointAgent._checked: lambda self, observation, reward, reads: (
+        known(_seen_joint_arm(self, observation)) if reads else -1
     ),
     team_agent.TeamAgent._read_actions: _read_actions,
     many.same_attributes: objects.same_attributes,

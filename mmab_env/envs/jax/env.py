@@ -14,7 +14,7 @@ from jaxmarl.environments.multi_agent_env import MultiAgentEnv
 from ...bandits import Bandit, Problem
 from ...bandits.source import seeded_instance
 from ...core.checks import whole_number
-from ...core.round import Round
+from ...core.rounds import new_round
 from ...core.rules import Rules
 from ...entries import ProblemLike, as_problem
 from ..attributes import fixed
@@ -84,7 +84,7 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
 
         self._bounds = bounds = reward_bounds(problem, sample)
         self._instances = Instances(problem, rules, bounds)
-        game = Round.of(sample.model([sample], rules, 1), rules, bounds)
+        game = new_round(sample.model([sample], rules, 1), rules, bounds)
         self._draws, self._signals = game.model.draws, game.model.signals
         self._observer = Observer(game.exposure, views := Views(rules.layout, player_id))
         self._world_state, self.state_size = world_state, rules.layout.state_size

@@ -177,7 +177,7 @@ class Plan:
                     key=text_digest(shared, problem.digest, learner.digest),
                     problem_digest=problem.digest,
                     learner_digest=learner.digest,
-                    by_player=bool(bandit.parts),
+                    by_player=bandit.by_player,
                 )
                 with at(f"{learner.source.place}, {cell.title}"):
                     self._compiled.append(self._check_learner(number, rules))

@@ -13,8 +13,9 @@ import pydantic
 
 from ... import theory
 from ...core.checks import number, one_of, positive, whole_number
-from ...core.rules import MAX_HORIZON, SETTINGS
+from ...core.rules import MAX_HORIZON
 from ...core.seeding import checked_seed
+from ...core.setting import SETTINGS
 from ...entries.forms import sorted_keys
 from ...entries.spelling import respelt
 from ...simulation.run import MAX_RUNS

@@ -53,7 +53,9 @@ class _Totals:
         if "own_best" in self.names:
             self.best = np.array([one.best_parts() for one in instances])
         # With one number for a joint arm, the arms are its digits.
-        self.digits = np.array(rules.arms[: rules.players * (not instances[0].parts)], np.uint32)
+        self.digits = np.array(
+            rules.arms[: rules.players * (not instances[0].by_player)], np.uint32
+        )
 
     def read(self, block: Block) -> None:
         self.add_up(

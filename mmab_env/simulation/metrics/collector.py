@@ -39,7 +39,7 @@ class Collector:
                 fingerprints_of(instances) if len(instances) > 1 else [fingerprint(first)]
             ),
         }
-        if self.job.ranks:
+        if self.job.ranks and first.has_optimum:
             ranks = ranks_of_each(instances) if len(instances) > 1 else ranks_of(first)
             columns["ranks"] = ranks.reshape(-1, *first.pulls_shape)
         for reader in self.readers:
@@ -49,7 +49,7 @@ class Collector:
 
 def ranks_of_each(instances: Stack) -> NDArray[np.int8]:
     """Return `Result.ranks`, with a row for each instance."""
-    if instances[0].parts:
+    if instances[0].by_player:
         return np.array([~bandit.best_parts() for bandit in instances], np.int8)
     least = gaps = instances.gaps()
     if gaps.shape[1] > _WORST_RANK:

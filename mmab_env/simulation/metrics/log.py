@@ -25,11 +25,11 @@ class Block(NamedTuple):
     """The log of some rounds, after `played` of them, in so many `runs` from the row `first` on.
 
     The arrays have a row for each entry, run after run. There is an entry for each round, or else
-    for the checkpoints and for the rounds in which the joint action changes.
+    for the checkpoints and for the rounds in which the joint action or its gap changes.
 
     Attributes:
         joints: What the model's `write` gives.
-        rewards: The common reward or each player's, if there is an entry for each round.
+        rewards: Each of the round's draws as it arrived, if there is an entry for each round.
         earned: The sum of all those rewards since the run began.
     """
 
@@ -44,15 +44,12 @@ class Block(NamedTuple):
 
     def of_each_player(self, rules: Rules, rows: slice = slice(None)) -> tuple[Counts, Floats]:
         """Return the arms and the rewards, indexed by entry and player."""
-        paid = self.rewards[rows]
-        rewards = np.empty((len(paid), rules.players))
-        for player in range(rules.players):
-            rewards[:, player] = paid[:, player % rules.rewards_per_round]
+        rewards = self.rewards[rows].take(rules.draw_of, axis=1)
         return arms_in(self.joints[rows], rules), rewards
 
 
 def joint_width(bandit: Bandit) -> int:
-    return len(bandit.arms) if bandit.parts else 1
+    return len(bandit.arms) if bandit.by_player else 1
 
 
 def arms_in(joints: Counts, rules: Rules) -> Counts:
@@ -103,6 +100,7 @@ class WithLog(RegretAndPulls):
     ) -> None:
         super().__init__(runs, checkpoints, bandit)
         self.each, self.detail, self.sum = rules.rewards_per_round, detail, 0.0
+        self.drawers, self.last_gap = list(rules.drawers), 0.0
         self.entries, self.rounds = np.zeros(1, np.int64), np.empty(room, np.int64)
         self.joints = np.empty(room * self.width, np.int64)
         self.rewards, self.earned, self.gaps = map(np.empty, (room * self.each, room, room))
@@ -117,22 +115,23 @@ class WithLog(RegretAndPulls):
     def record(self, run: int, t: int, joint: Any, gap: float, game: Round) -> None:
         model, last = game.model, run * self.width
         is_entry = t == self.due or self.detail == EVERY_ROUND
+        is_entry |= gap != self.last_gap
         is_entry |= not model.is_written(joint, self.last_joints, last)
         super().record(run, t, joint, gap, game)
         if self.detail >= EARNINGS:
-            player, total = 1, game.reward(0)
-            while player < self.each:
-                player, total = player + 1, total + game.reward(player)
+            draw, total = 1, game.reward(0)
+            while draw < self.each:
+                draw, total = draw + 1, total + game.reward(self.drawers[draw])
             self.sum += total
         if is_entry:
             entry = self.entries[0]
             self.entries[0], self.rounds[entry] = entry + 1, t
-            self.earned[entry], self.gaps[entry] = self.sum, gap
+            self.earned[entry], self.gaps[entry], self.last_gap = self.sum, gap, gap
             model.write(joint, self.joints, entry * self.width)
             model.write(joint, self.last_joints, last)
             if self.detail == EVERY_ROUND:
-                for player in range(self.each):
-                    self.rewards[entry * self.each + player] = game.reward(player)
+                for draw in range(self.each):
+                    self.rewards[entry * self.each + draw] = game.reward(self.drawers[draw])
 
     def take(self, first: int, runs: int, played: int) -> Block:
         """Return the log, which is good until the next round is recorded, and start it afresh."""

@@ -163,7 +163,7 @@ class _Loaded:
         self.run(self.memory.address, played, *arrays)
 
     def __del__(self) -> None:
-        from ..playing.loop import release_all
+        from ...compiled.machine import release_all
 
         if (memory := vars(self).get("memory")) and memory.owners:
             release_all(memory.words, np.array(memory.owners, np.int64))

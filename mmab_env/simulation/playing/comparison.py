@@ -11,6 +11,7 @@ import numpy as np
 from ...bandits import Bandit
 from ...bandits.noise import block_rounds
 from ...compiled.errors import DifferenceError
+from ...core.agent import show_start
 from ...core.rules import Rules
 from ...core.seeding import noise_generator
 from ...envs.parallel import BanditEnv
@@ -48,13 +49,15 @@ def compare_with_python(
 
     env = BanditEnv(bandit, rules.setting, rules.horizon)
     history: list[tuple[Any, Any]] = []
-    env.reset(job.first_seed)
+    first, _ = env.reset(job.first_seed)
     names, deadline = env.possible_agents, time.monotonic() + seconds
     watched = dict(enumerate(agents))
     if failure is None and len(agents) > 4 * _WATCHED:
         of_each_class = {type(agent): player for player, agent in watched.items()}.values()
         spread = range(0, len(agents), len(agents) // _WATCHED)
         watched, rounds = {x: agents[x] for x in (*spread, *of_each_class)}, len(compiled)
+    for player, agent in watched.items():
+        show_start(agent, first[names[player]].copy(), rules)
     while env.round < rounds and time.monotonic() < deadline:
         actions = [
             watched[player].act() if player in watched else compiled[env.round][player]
@@ -64,7 +67,8 @@ def compare_with_python(
         if env.round <= len(compiled) and actions != (other := compiled[env.round - 1]):
             for player in np.flatnonzero(np.not_equal(actions, other)).tolist():
                 own = [(seen[names[player]], paid[names[player]]) for seen, paid in history]
-                if not _rounding_explains(job.team(rules, seed)[player], own, other[player]):
+                show_start(spare := job.team(rules, seed)[player], first[names[player]], rules)
+                if not _rounding_explains(spare, own, other[player]):
                     compiled_team.machine.difference = found = (
                         f"it plays otherwise when compiled: in round {env.round}, player_{player} "
                         f"plays arm {actions[player]} interpreted and arm {other[player]} compiled."
@@ -82,7 +86,7 @@ def _compiled(
     job: Job, bandit: Bandit, rules: Rules, compiled_team: CompiledTeam, rounds: int, seconds: float
 ) -> Iterator[list[int]]:
     """Yield each round's actions, and leave the agents' generators as they were."""
-    game = new_game([bandit], rules, 1)
+    game = new_game([bandit], rules, np.array([job.first_seed], np.uint64))
     states = [rng.bit_generator.state for _, rng in compiled_team.image.generators]
     draws, noise_rng = game.model.draws, noise_generator(job.first_seed)
     block = block_rounds(draws)

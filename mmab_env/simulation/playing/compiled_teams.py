@@ -14,19 +14,30 @@ from ...compiled.description import Description
 from ...compiled.digests import digest_of
 from ...compiled.errors import CompileError, DifferenceError
 from ...compiled.image import SHARED, Image
-from ...compiled.machine import Machine, is_enabled, machine_for
+from ...compiled.machine import Machine, is_enabled, machine_for, release_all
 from ...core.checks import Floats
 from ...core.declarations import is_compiled, overridden
 from ...core.joint_agent import JointAgent
 from ...core.round import Round
+from ...core.rounds import new_round
 from ...core.rules import Rules
-from ...core.seeding import Words
+from ...core.seeding import Words, copy_keys
 from ...core.team_agent import TeamAgent
 from ...envs.spaces import reward_bounds
+from ...games.model import GameModel
 from ..job import Job
 from ..result import Counts
-from .loop import LoopRecorder, Restarter, play_runs, release_all
-from .teams import JointTeam, LockStep, LoopTeam, Players, Team, Unison
+from .loop import LoopRecorder, Restarter, play_runs
+from .teams import (
+    JointTeam,
+    LockStep,
+    LockStepOnTable,
+    LoopTeam,
+    Players,
+    Team,
+    TeamWithContexts,
+    Unison,
+)
 
 
 def can_run(agents: Sequence[Any], rules: Rules) -> bool:
@@ -44,10 +55,16 @@ def can_run(agents: Sequence[Any], rules: Rules) -> bool:
     )
 
 
-def new_game(instances: Sequence[Bandit], rules: Rules, copies: int) -> Round:
-    """Return the start of an episode for copies that share one instance, or have one each."""
-    model = instances[0].model(instances, rules, copies)
-    return Round.of(model, rules, reward_bounds(instances[0], instances[0]))
+def new_game(instances: Sequence[Bandit], rules: Rules, environment_seeds: Words) -> Round:
+    """Return the start of the runs with these seeds, which share one instance or have one each."""
+    first, copies = instances[0], len(environment_seeds)
+    if not first.compiles:
+        raise CompileError(f"{first!r} is not under @mm.jit.")
+    model = first.compiled_model(instances, rules, copies)
+    game = new_round(model, rules, reward_bounds(first, first), copies)
+    if game.draws_for_itself:
+        game.seed(copy_keys(environment_seeds))
+    return game
 
 
 class CompiledTeam(NamedTuple):
@@ -97,7 +114,7 @@ class TeamCompiler:
         self, agents: Sequence[Any], rules: Rules, bandit: Bandit, compiles: bool
     ) -> CompiledTeam:
         if self._game is None or self._game[0].form != bandit.form:
-            self._game = bandit, Description(new_game([bandit], rules, 1))
+            self._game = bandit, Description(new_game([bandit], rules, np.zeros(1, np.uint64)))
         described, game_described = [Description(agent) for agent in agents], self._game[1]
         mutable = {key: value for one in described for key, value in one.mutable.items()}
         keys = [one.key for one in described]
@@ -128,19 +145,24 @@ class TeamCompiler:
             return machine, self._runs[machine, code]
 
         # Players of one plain kind have quicker paths, and one may stand for all if they are alike.
-        cls, model = type(agents[0]), game_described.examples[0].model
-        example = agents[0] if len(groups) == 1 else None
-        by_number = _is_plain(model, Table) and _is_plain(example, JointAgent)
+        cls, model = type(agents[0]), (game := game_described.examples[0]).model
+        example = agents[0] if len(groups) == 1 and not rules.context_size else None
+        is_table = _is_plain(model, Table)
+        by_number = _is_plain(example, JointAgent) and (
+            is_table or (type(model) is GameModel and model.numbered)
+        )
         if by_number or _is_plain(example, TeamAgent):
             separate = len(mutable) == sum(len(one.mutable) for one in described)
             in_step = cls.lock_step and separate and not (by_number and cls.independent)
             if (in_step and model.one_view) or rules.players == 1:
-                teams = ((LockStep if by_number else Unison)(agent, rules) for agent in agents)
+                lock_step = LockStepOnTable if is_table and type(game) is Round else LockStep
+                teams = ((lock_step if by_number else Unison)(agent, rules) for agent in agents)
                 machine, run = machine_of(leader := next(teams))
                 first = machine.image(0, leader)
                 if all(first.same_start(machine.image(0, other)) for other in teams):
                     return CompiledTeam(machine, run, first, not by_number, mutable)
-        team = JointTeam(list(agents), rules) if by_number else Team(list(groups.values()), rules)
+        general = TeamWithContexts if rules.context_size else Team
+        team = JointTeam([*agents], rules) if by_number else general([*groups.values()], rules)
         machine, run = machine_of(team)
         return CompiledTeam(machine, run, machine.image(0, team), isinstance(team, Team), mutable)
 
@@ -150,8 +172,8 @@ class Batch:
 
     def __init__(self, machine: Machine, game: Round, recorder: LoopRecorder) -> None:
         self._machine = machine
-        self._game = machine.image(1, game, live=True).load()
-        self._recorder = machine.image(2, recorder, live=True).load()
+        self._game = machine.live(1, game)
+        self._recorder = machine.live(2, recorder)
 
     @contextlib.contextmanager
     def team(self, compiled: CompiledTeam, runs: range, seeds: Words) -> Iterator[None]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...bandits import Bandit
-from ...core.agent import Player
+from ...core.agent import Player, show_start
 from ...envs.parallel import BanditEnv
 from ...seeding import run_seeds
 from ..job import Job
@@ -26,23 +26,25 @@ class Episode:
     def __init__(self, job: Job, bandit: Bandit, team: list[Player], environment_seed: int) -> None:
         self.job, self.team, self.collector = job, team, Collector(job, [bandit], 1)
         self.env = BanditEnv(bandit, job.rules.setting, job.rules.horizon)
-        self.env.reset(environment_seed)
+        first, _ = self.env.reset(environment_seed)
+        for agent, observation in zip(team, first.values(), strict=True):
+            show_start(agent, observation, job.rules)
         self.every_round = any(request.detail == EVERY_ROUND for request in job.record)
         self.pulls = np.zeros(math.prod(bandit.pulls_shape), np.int64)
         self.log: list[tuple[int, Any, list[float], float, float]] = []
-        self.earned, self.joint = 0.0, None
+        self.earned, self.last = 0.0, (None, 0.0)
 
     def regrets(self) -> Iterator[float]:
         """Play, and yield the regret at each checkpoint."""
         job, env, counts = self.job, self.env, self.pulls.data
         players = list(zip(env.possible_agents, self.team, strict=True))
-        paid = job.rules.rewards_per_round
+        paid = [env.possible_agents[player] for player in job.rules.drawers]
         for checkpoint in job.rounds.tolist():
             for t in range(env.round + 1, (end := min(checkpoint, job.last_round)) + 1):
                 seen, rewards, _, _, _ = env.step({name: one.act() for name, one in players})
                 env.count_last(counts)
                 if job.record:
-                    self._note(t, list(rewards.values())[:paid], t == end)
+                    self._note(t, [rewards[name] for name in paid], t == end)
                 for name, agent in players:
                     agent.observe(seen[name], rewards[name])
             yield env.regret
@@ -50,9 +52,9 @@ class Episode:
     def _note(self, t: int, rewards: list[float], is_checkpoint: bool) -> None:
         # One by one, as the compiled loop adds them.
         self.earned += functools.reduce(operator.add, rewards)
-        before, self.joint = self.joint, self.env.joint_arm
-        if is_checkpoint or self.every_round or self.joint != before:
-            self.log.append((t, self.joint, rewards, self.earned, self.env.last_gap))
+        before, self.last = self.last, (self.env.joint_arm, self.env.last_gap)
+        if is_checkpoint or self.every_round or self.last != before:
+            self.log.append((t, self.env.joint_arm, rewards, self.earned, self.env.last_gap))
             is_last = t in (self.job.last_round, self.job.rules.horizon)
             if is_last or len(self.log) * len(self.team) >= _LOGGED_MOVES:
                 rounds, joints, *rest = map(np.array, zip(*self.log, strict=True))

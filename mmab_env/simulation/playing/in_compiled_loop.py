@@ -18,6 +18,7 @@ from ...bandits.noise import block_rounds
 from ...compiled.noise import filler
 from ...core.agent import Player
 from ...core.round import Round
+from ...core.rounds import waiting_bytes
 from ...core.seeding import Words, noise_generator, noise_states, restart_noise
 from ...envs.spaces import reward_bounds
 from ...seeding import run_seeds
@@ -63,6 +64,7 @@ def play(
     """
     bandit = job.first_bandit
     other_bytes = job.run_bytes + bandit.model_bytes(job.rules, callable(job.problem))
+    other_bytes += waiting_bytes(job.rules)
 
     def admit(team: CompiledTeam) -> None:
         require_memory(workers * 16 * team.image.size + (workers + 1) * 2 * other_bytes)
@@ -96,7 +98,7 @@ def _planned(job: Job, source: TeamSource, runs: range) -> Iterator[_Runs | Part
 
     def batch(rows: slice, teams: Sequence[CompiledTeam], instances: Sequence[Bandit]) -> _Runs:
         rules = instances[0].rules(job.rules.setting, job.rules.horizon)
-        game = new_game(instances, rules, len(runs[rows]))
+        game = new_game(instances, rules, environment_seeds[rows])
         collector = Collector(job, instances, len(runs[rows]))
         return _Runs(
             runs[rows], teams, instances[0], game, states[rows], team_seeds[rows], collector

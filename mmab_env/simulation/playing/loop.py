@@ -5,8 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compiled.image import release
-from ...compiled.machine import AlwaysCompiled
+from ...compiled.machine import release_all
 from ...core.checks import Floats
 from ...core.declarations import jit
 from ...core.round import Round
@@ -26,15 +25,6 @@ class LoopRecorder(Protocol):
 
     def record(self, run: int, t: int, joint: Any, gap: float, game: Round) -> None:
         """Take in a round."""
-
-
-def _release_all(words: Words, owners: Counts) -> None:
-    for place in owners:
-        release(words[place])
-        words[place] = 0
-
-
-release_all = AlwaysCompiled(_release_all, np.empty(0, np.uint64), np.empty(0, np.int64))
 
 
 @jit(checks=False)
@@ -75,6 +65,7 @@ def play_runs(
         if played == 0:
             restarter.restart(run)
             recorder.start(run)
+            team.start(game, run)
         _play_rounds(team, game, recorder, run, noise[run - first_run], played, stop)
     if _never():
         # What `observe` assigns may be needed to type `act`, so it must be typed without it.
@@ -100,7 +91,7 @@ def _play_rounds(
     last = played + len(noise) // draws
     while t <= last and not stop[0]:
         joint = team.choose(t, game)
-        committed_until = min(team.committed_until(), last)
+        committed_until = min(team.committed_until(), last) if game.is_prompt() else 0
         if t > committed_until:
             gap = team.play(game, run, joint, noise, at)
             team.observe(t, joint, game)

@@ -18,6 +18,9 @@ from ...core.team_agent import TeamAgent
 class LoopTeam(Protocol):
     """What the loop asks of a team. In each round it calls `choose`, `play` and `observe`."""
 
+    def start(self, game: Any, run: int) -> None:
+        """Show the players what they see before a run's first round."""
+
     def choose(self, t: int, game: Round) -> Any:
         """Return the model's joint action."""
 
@@ -36,6 +39,9 @@ class LoopTeam(Protocol):
 
 @jit(checks=False)
 class _Playing:
+    def start(self, game: Any, run: int) -> None:
+        pass
+
     def play(self, game: Round, run: int, joint: Any, noise: Floats, at: int) -> float:
         return game.play(run, joint, noise, at, True)
 
@@ -69,6 +75,23 @@ class Team(_Playing):
 
 
 @jit(checks=False)
+class TeamWithContexts(Team):
+    """The same for a game that shows its players something before the first round."""
+
+    def __init__(self, groups: Sequence[dict[int, Any]], rules: Rules) -> None:
+        super().__init__(groups, rules)
+        self.first = np.tile(rules.layout.blank(), (rules.players, 1))
+        self.shown_first = self.first.view()
+        self.shown_first.setflags(write=False)
+
+    def start(self, game: Any, run: int) -> None:
+        game.model.begin(run)
+        for player in range(len(self.first)):
+            game.exposure.give_feedback(self.first[player], player, game.signals)
+        self.players.observe_start(self.shown_first)
+
+
+@jit(checks=False)
 class Players:
     """The players whose attributes are of the same kinds, and then the `rest`."""
 
@@ -86,18 +109,26 @@ class Players:
             actions[self.numbers[seat]] = arm
         self.rest.act(actions)
 
+    def observe_start(self, shown: Observation) -> None:
+        for seat in range(len(self.agents)):
+            self.agents[seat].observe_start(shown[self.numbers[seat]])
+        self.rest.observe_start(shown)
+
     def observe(self, game: Round, actions: Any, zeros: Observation, shown: Observation) -> None:
         for seat in range(len(self.agents)):
             player = self.numbers[seat]
             reward = game.show(zeros[player], player, actions)
             self.agents[seat].observe(shown[player], reward)
-            game.exposure.mark(zeros[player], player, actions, 0.0)
+            game.mark(zeros[player], player, actions, 0.0)
         self.rest.observe(game, actions, zeros, shown)
 
 
 @jit(checks=False)
 class Nobody:
     def act(self, actions: Any) -> None:
+        pass
+
+    def observe_start(self, shown: Observation) -> None:
         pass
 
     def observe(self, game: Round, actions: Any, zeros: Observation, shown: Observation) -> None:
@@ -129,7 +160,7 @@ class JointTeam(_Playing):
     def observe(self, t: int, joint: int, game: Round) -> None:
         for player in range(len(self.agents)):
             agent = self.agents[player]
-            known = joint if agent._reads_actions else agent._chosen
+            known = game.arrived(joint) if agent._reads_actions else agent._chosen
             agent._absorb(t, known, game.reward(player))
 
     def committed_until(self) -> int:
@@ -140,7 +171,7 @@ class JointTeam(_Playing):
 
 
 @jit(checks=False)
-class LockStep:
+class LockStep(_Playing):
     """Players who start alike and get the same reward stay alike, so one stands for them all."""
 
     def __init__(self, agent: JointAgent, rules: Rules) -> None:
@@ -149,18 +180,23 @@ class LockStep:
     def choose(self, t: int, game: Round) -> int:
         return self.agent._decide(t)
 
-    def play(self, game: Any, run: int, joint: int, noise: Floats, at: int) -> float:
-        # One reward for all is one draw. Knowing that saves a tenth of a quick learner's round.
-        return game.model.pay_one_draw(run, joint, noise[at], game.signals)  # type: ignore[no-any-return]
-
     def observe(self, t: int, joint: int, game: Round) -> None:
-        self.agent._absorb(t, joint, game.signals[0])
+        self.agent._absorb(t, game.arrived(joint), game.signals[0])
 
     def committed_until(self) -> int:
         return self.agent._committed_until
 
     def last_arm(self, player: int) -> int:
         return self.agent._chosen // self.strides[player] % self.counts[player]
+
+
+@jit(checks=False)
+class LockStepOnTable(LockStep):
+    """The same where the round is known to do nothing but draw from a table."""
+
+    def play(self, game: Any, run: int, joint: int, noise: Floats, at: int) -> float:
+        # One reward for all is one draw. Knowing that saves a tenth of a quick learner's round.
+        return game.model.pay_one_draw(run, joint, noise[at], game.signals)  # type: ignore[no-any-return]
 
 
 @jit(checks=False)
@@ -186,7 +222,9 @@ class Unison(_Playing):
     def observe(self, t: int, joint: Any, game: Round) -> None:
         agent = self.agent
         game.exposure.give_feedback(self.observation, 0, game.signals)
-        agent.learn(t, agent._team_arms, game.reward(0), agent.feedback(self.shown))
+        arms = agent._arms_due(t)
+        if t > agent._delay:
+            agent.learn(t - agent._delay, arms, game.reward(0), agent.feedback(self.shown))
 
     def committed_until(self) -> int:
         return 0

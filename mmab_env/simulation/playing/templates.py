@@ -52,6 +52,7 @@ class TeamSource:
         admit: Callable[[CompiledTeam], None],
     ) -> None:
         self.job, self._first_run, self._compiler = job, runs.start, TeamCompiler(job)
+        self._form = callable(job.problem) and job.first_bandit.form
         self._warned: set[str] = set()
         seed = run_seeds(job.seed, runs[:1])[1].item()
         first = self._compiler.of(first_team, job.rules, job.first_bandit)
@@ -89,7 +90,7 @@ class TeamSource:
         if run == self._first_run:
             return self.first
         rules = bandit.rules(self.job.rules.setting, self.job.rules.horizon)
-        if self._template and self._suits_template(rules):
+        if self._template and bandit.form == self._form and self._suits_template(rules):
             return self._template
         agents = self.job.team(rules, seed)
         if can_run(agents, rules):

@@ -1,0 +1,1 @@
+"""Lets a user's `Game` be played wherever a bandit is."""
