@@ -91,8 +91,8 @@ def draw_instance(problem: Problem, rng: np.random.Generator, like: Bandit | Non
     if not isinstance(bandit, Bandit):
         found = "it returned" if callable(problem) else "it is"
         raise TypeError(
-            "bandit must be a bandit such as Bernoulli(means), a Game, or a function rng -> bandit, "
-            f"but {found} a {type(bandit).__name__}"
+            "bandit must be a bandit such as Bernoulli(means), a Game, or a function "
+            f"rng -> bandit, but {found} a {type(bandit).__name__}"
         )
     if type(bandit) is not type(like):
         require_stateless_noise(bandit)
