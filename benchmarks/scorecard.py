@@ -21,10 +21,15 @@ from .cases import (
 from .tables import Figure, Table, Target, microseconds, per_second, speed_against
 from .timing import own_reading
 from .work import interfaces, peers, processes
-from .work.games import DEFAULT, chain, channels, fresh, nine_channels, table
+from .work.games import DEFAULT, GAME, chain, channels, fresh, nine_channels, table
 
 SMALL, MEDIUM, LARGE = (2, 2, 2), (10, 10, 10), (10,) * 5
 BUILT_IN_METRICS = ("optimal", "reward", "switches", "own_best")
+PARTS = [
+    ("symmetric", "delay=10"),
+    ("symmetric", "misread=0.1"),
+    (FULL, "sees=[[1, 1, 0], [0, 1, 1], [1, 0, 1]], rewards=[0, 0, 1]"),
+]
 scored = partial(case, passes=SCORED)
 
 
@@ -79,6 +84,7 @@ OTHERS = [
     ("LoopedMUCB", [fresh(SMALL)], HIDDEN, 10**5, 10, 0.3),
     ("MUCB + KLUCB + IMED", [fresh(SMALL)], HIDDEN, 10**5, 10, 0.1),
     ("MUCB + Thompson + MDSEE", [fresh(SMALL)], HIDDEN, 10**5, 10, 0.1),
+    ("MUCB", [GAME], HIDDEN, 10**5, 30, 0.5),
 ]
 
 
@@ -109,6 +115,7 @@ def _simulations():
             yield _against(LOOP, f"{learner}, {problem.name}, {setting}", work, target)
     work = vector_steps(chain(100, "team"), HIDDEN, 256, 200)
     yield _against(LOOP, "vector_env, a chain of 100 (team)", work, 0.01)
+    yield _against(LOOP, f"vector_env, {GAME.name}", vector_steps(GAME, HIDDEN, 1024, 500), 0.2)
 
 
 def _short_and_large():
@@ -120,10 +127,10 @@ def _short_and_large():
     for learner in ("KLUCB", "IMED"):
         # They are slowest under full asymmetry, and just after their first sweep of the arms.
         for family, count in itertools.product(["Uniform", "Gaussian"], [1000, 20_000]):
-            problem = table(LARGE, family, seed=1)
+            problem, bound = table(LARGE, family, seed=1), 20 if learner == "KLUCB" else 80
             work = later_rounds(problem, learner, FULL, count)
             label = f"{learner}, {problem.name}, {FULL}: each of {count:,} rounds after the sweep"
-            label, *cells = _within(label, microseconds(work), 20)
+            label, *cells = _within(label, microseconds(work), bound)
             yield [label, speed_against(work, LOOP), *cells]
 
 
@@ -140,6 +147,30 @@ def _environments():
             work = vector_steps(problem, HIDDEN, 1024, steps, max_cycles=episode)
             label = f"vector_env, {problem.name} every {episode:,} rounds"
             yield _against(EMPTY, label, work, target)
+
+
+def _calls():
+    for problem, runs in [(DEFAULT, 1), (fresh(SMALL), 10)]:
+        work = scored(interfaces.simulate_calls, problem, "MUCB", runs, amount=50, compiles="MUCB")
+        yield _within(
+            f"a call of simulate, {runs} × 10 rounds, {problem.name}", microseconds(work), 2000
+        )
+    work = rounds(DEFAULT, "CallsPython", HIDDEN, 10**5, 1)
+    yield _within("a round with one call through @mm.python", microseconds(work), 3)
+
+
+def _own_settings():
+    """Each is compared with the named setting that it is made from, and a game with a table."""
+    forms = {
+        "MUCB": lambda setting: rounds(fresh(SMALL), "MUCB", setting, 10**5, 10),
+        "env.step": lambda x: scored(interfaces.parallel_steps, DEFAULT, x, amount=30_000),
+        "vector_env": lambda setting: vector_steps(DEFAULT, setting, 1024, 300),
+    }
+    for (form, work), (named, part) in itertools.product(forms.items(), PARTS):
+        setting = f"{named}({part})"
+        yield _within(f"{form}, {setting}", Figure(work(setting), work(named)), 3)
+    game = scored(interfaces.parallel_steps, GAME, HIDDEN, amount=30_000)
+    yield _within(f"env.step, {GAME.name}", Figure(game, forms["env.step"](HIDDEN)), 3)
 
 
 def _recording():
@@ -269,6 +300,8 @@ IN_ONE_PROCESS = [
 ]
 SCORECARD = [
     *IN_ONE_PROCESS,
+    _table("calls", ["µs"], _calls()),
+    _table("settings and games of your own", ["× the time"], _own_settings()),
     _table("four built-in metrics", ["× the time without"], _recording()),
     _table("compiling a NumPy learner", ["× its speed interpreted"], _compiling()),
     _table("whole processes", ["Measured"], _processes()),

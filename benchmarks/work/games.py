@@ -30,6 +30,7 @@ FAMILIES = {
 }
 _OTHERS = {
     "default": lambda: mm.parallel_env().bandit,
+    "game": lambda: mm.as_problem(resolve_name(f"{__package__}.own_games:Switching")()),
     "own": lambda: lambda rng: mm.Bernoulli(rng.uniform(0.1, 0.9, (2, 2, 2))),
 }
 _OWN = f"{__package__}.own_learners"
@@ -53,6 +54,7 @@ class Problem(NamedTuple):
 
 
 DEFAULT = Problem("the default 2x2x2 arms", "default")
+GAME = Problem("a game of your own, whose means switch", "game")
 
 
 def _shape(arms):

@@ -31,6 +31,11 @@ def simulated_runs(problem, learner, setting, horizon, **options):
     return lambda runs: play(horizon=horizon, runs=runs)
 
 
+def simulate_calls(problem, learner, runs):
+    play = _simulate(problem, learner, None)
+    return lambda calls: [play(horizon=10, runs=runs) for _ in range(calls)]
+
+
 def _first_rounds(rules):
     """Most learners of a table first play every arm, which says nothing of their later cost."""
     return 1 if rules.groups or rules.channels else rules.joint_arms + 1

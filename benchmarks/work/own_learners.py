@@ -77,3 +77,22 @@ class Streak(mm.Recorder):
 
     def value(self):
         return self.streak
+
+
+@mm.python
+def _arm_after(arm: int) -> int:
+    return 1 - arm
+
+
+@mm.jit
+class CallsPython(mm.JointAgent):
+    """It makes one call into the interpreter in each round, and does nothing else."""
+
+    lock_step, arm = True, 0
+
+    def choose(self, t):
+        self.arm = _arm_after(self.arm)
+        return self.arm
+
+    def learn(self, t, joint_arm, reward):
+        pass

@@ -50,10 +50,9 @@ class Image:
         self._placed: dict[int, tuple[int, Any, Any]] = {}
         self._object(root, 0)
 
-    def same_start(self, other: Image, sealed_as: Any = SEALED) -> bool:
-        """Return whether the two would play alike, if a sealed seed stands for `sealed_as`."""
-        streams = [(at, sealed_as if x is SEALED else x, use) for at, x, use in self.streams]
-        return (self.blocks, streams) == (other.blocks, other.streams) and all(
+    def same_start(self, other: Image) -> bool:
+        """Return whether the two would play alike."""
+        return (self.blocks, self.streams) == (other.blocks, other.streams) and all(
             mine is not theirs
             and repr(mine.bit_generator.state) == repr(theirs.bit_generator.state)
             for (_, mine), (_, theirs) in zip(self.generators, other.generators, strict=True)

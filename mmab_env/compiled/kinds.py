@@ -19,6 +19,10 @@ class Number(Kind):
 
     code: str
 
+    def __repr__(self) -> str:
+        """Each call of `simulate` words every attribute's kind, and most are numbers."""
+        return self.code
+
 
 BOOL, INT, FLOAT = _NUMBERS = Number("?"), Number("q"), Number("d")
 

@@ -45,10 +45,8 @@ class JointAgent(Agent):
         self._reads_actions = rules.sees_actions and rules.players > 1 and not self.independent
         self.__t, self._committed_until, self._chosen, self.__own_arm = 1, 0, 0, -1
         # Under a delay, a ring of its recent choices. Those of committed rounds are -1.
-        self._delay, self._awaited = (
-            rules.delay,
-            np.full(rules.delay + 1, -1) if rules.delay else None,
-        )
+        self._delay, self._place = rules.delay, 0
+        self._awaited = np.full(rules.delay, -1) if rules.delay else None
         if rules.context_size:
             self.context = self._context = np.zeros(rules.context_size)
         self.rescale(*rules.reward_range)
@@ -113,15 +111,16 @@ class JointAgent(Agent):
     def _absorb(self, t: int, joint_arm: int, reward: float) -> None:
         is_due = t > self._committed_until
         if self._awaited is not None:
-            self._awaited[t % len(self._awaited)] = self._chosen if is_due else -1
-            chosen = int(self._awaited[(t + 1) % len(self._awaited)])
+            place = self._place
+            chosen, self._awaited[place] = int(self._awaited[place]), self._chosen if is_due else -1
+            self._place = place + 1 if place + 1 < self._delay else 0
             t, joint_arm, is_due = t - self._delay, self._as_played(chosen, joint_arm), chosen >= 0
         if is_due:
             self.learn(t, joint_arm, (reward - self.__reward_low) * self.__reward_scale)
 
     def _as_played(self, chosen: int, shown: int) -> int:
         """Return a late round's joint arm, of which only the others' parts are shown."""
-        if not self._reads_actions:
+        if shown == chosen or not self._reads_actions:
             return chosen
         stride, count = self._stride, self._arm_count
         return shown + (chosen // stride % count - shown // stride % count) * stride

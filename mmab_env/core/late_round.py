@@ -1,5 +1,6 @@
 """A round whose rewards and actions arrive late, or whose actions may be misread."""
 
+import math
 from array import array
 from typing import Any
 
@@ -21,7 +22,6 @@ class LateRound(Round):
         self.delay, self.misread = rules.delay, rules.setting.misread
         self.draws_for_itself |= self.misread > 0
         self.counts = list(rules.arms)
-        self.strides = list(rules.strides) if model.numbered else [1] * rules.players
         self.width = 1 if model.numbered else rules.players
         # Each copy has two rings, which it goes round together.
         self.places = array("q", [0]) * copies
@@ -30,13 +30,20 @@ class LateRound(Round):
         self.copy, self.arriving, self.is_read = 0, 0, False
         # The others' arms as each player reads them, or as all do. None has arrived at -1.
         self.own_rows = int(self.misread > 0)
-        self.arms_read = np.zeros((rules.players if self.own_rows else 1, rules.players), np.int64)
+        self.arms_read = [
+            [-1] * rules.players for _ in range(rules.players if self.own_rows else 1)
+        ]
+        self.arms_arrived = [-1] * rules.players
         self.rngs = generators_of(np.zeros(1, np.uint64), MISREAD)
+        self.until_misread = array("q", [0]) * copies
+        # The whole part of an exponential number with this mean is geometric.
+        self.mean_wait = -1 / math.log1p(-self.misread) if 0 < self.misread < 1 else 0.0
 
     def seed(self, keys: Words) -> None:
         super().seed(keys)
         if self.misread:
             self.rngs = generators_of(keys, MISREAD)
+            self.until_misread = array("q", map(self._right_readings, self.rngs))
 
     def is_prompt(self) -> bool:
         return self.delay == 0
@@ -67,15 +74,29 @@ class LateRound(Round):
 
     def _read(self) -> None:
         """Misread for all players at once, so that the order in which they look does not matter."""
-        self.is_read, players = True, len(self.counts)
-        for other in range(players):
-            written = self.joints_on_the_way[self.arriving + other * (self.width > 1)]
-            arm = -1 if written < 0 else written // self.strides[other] % self.counts[other]
-            self.arms_read[0, other] = arm
-            for player in range(players * self.own_rows):
-                self.arms_read[player, other] = arm
-                if arm >= 0 and player != other and self.exposure.sees(player, other):
-                    # Given that it is below 1, this is uniform again.
-                    share = self.rngs[self.copy].random() / self.misread
-                    if share < 1:
-                        self.arms_read[player, other] = int(share * self.counts[other])
+        self.is_read, arrived = True, self.arms_arrived
+        # Signed division is slow, and a joint arm's number fits in 32 bits.
+        rest = np.uint32(max(self.joints_on_the_way[self.arriving], 0))
+        for other in range(len(arrived) - 1, -1, -1):
+            arrived[other] = self.joints_on_the_way[self.arriving + other * (self.width > 1)]
+            if self.width == 1 and arrived[other] >= 0:
+                count = np.uint32(self.counts[other])
+                arrived[other], rest = int(rest % count), np.uint32(rest // count)
+        for player in range(len(self.arms_read)):
+            read = self.arms_read[player]
+            for other in range(len(arrived)):
+                read[other] = arrived[other]
+                if self.own_rows and player != other and self.exposure.sees(player, other):
+                    self.until_misread[self.copy] -= 1
+                    if self.until_misread[self.copy] < 0:
+                        self._misread(read, other)
+
+    def _misread(self, read: list[int], other: int) -> None:
+        rng = self.rngs[self.copy]
+        if read[other] >= 0:
+            read[other] = int(rng.random() * self.counts[other])
+        self.until_misread[self.copy] = self._right_readings(rng)
+
+    def _right_readings(self, rng: np.random.Generator) -> int:
+        """Draw how many actions are read rightly before the next one is misread."""
+        return int(min(rng.exponential() * self.mean_wait, 2.0**62))

@@ -1,5 +1,6 @@
 """The PettingZoo parallel environment. The settings differ only in what it exposes."""
 
+import functools
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -212,22 +213,33 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
 
     def _step_compiled(self, arms: list[int]) -> Step:
         """Play a round as the vector environment does, since such teams seldom repeat a move."""
-        names = self.possible_agents
-        views = np.zeros((1, len(names), self._views.size), np.float32)
+        names, (arrays, views) = self.possible_agents, self._buffers
+        given, shown, paid, gap = arrays
+        given[0], gap[0] = arms, 0.0
+        shown.fill(0)
         if self._views.player_id:
-            self._views.write_ids(views)
-        paid, gap = np.empty((1, len(names))), np.zeros(1)
-        ahead = max(self._max_cycles - self.round, 1)
-        self._compiled.play(self.streams.noise, ahead, np.array([arms]), views, paid, gap)
+            self._views.write_ids(shown)
+        self._compiled.play(self.streams.noise, max(self._max_cycles - self.round, 1), *arrays)
         model = self._game.model
-        joint = model.locate(arms) if model.numbered else tuple(arms)
-        self.last_gap, self._last = gap.item(), (joint, arms, [])
+        self._last = model.locate(arms) if model.numbered else tuple(arms), arms, []
+        self.last_gap = gap.item()
         self.regret += self.last_gap
         self.round += 1
         # Copies, since a row of an array leads back to the other players' rows.
-        observations = dict(zip(names, map(np.ndarray.copy, views[0]), strict=True))
-        rewards = dict(zip(names, paid[0].tolist(), strict=True))
+        observations = {name: view.copy() for name, view in views}
+        rewards = dict(zip(names, paid.tolist()[0]))  # noqa: B905
         return self._finish(observations, rewards, {name: {} for name in names})
+
+    @functools.cached_property
+    def _buffers(self) -> tuple[tuple[Any, ...], list[tuple[str, Observation]]]:
+        """The arrays that `_step_compiled` works in, and each player's row of observations."""
+        row = 1, len(self.possible_agents)
+        shown = np.zeros((*row, self._views.size), np.float32)
+        arrays = np.zeros(row, np.int64), shown, np.zeros(row), np.zeros(1)
+        return arrays, [*zip(self.possible_agents, shown[0], strict=True)]
+
+    def _saved_attributes(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_buffers"}
 
     def _finish(self, observations: Any, rewards: Any, infos: Any) -> Step:
         truncations = self._all_false.copy()

@@ -61,7 +61,7 @@ class Group:
         # The length of a tuple is compiled in, which unrolls a table's loops over the players.
         self.players = (0,) * rules.players if model.numbered else np.zeros(rules.players)
         self._width, self.noise_left = len(copies) * model.draws, np.empty(0)
-        self._play: Callable[..., None] | None = None
+        self._play: Any = None
 
     def _build(self, compiled: bool) -> None:
         instances, rules, bounds = self._setup
@@ -76,7 +76,9 @@ class Group:
     def begin(self, observations: Observation) -> None:
         """Write the contexts of the first round into these copies' blank `observations`."""
         arms = np.empty((0, len(self.players)), np.int64)
-        self._call(np.empty(0), arms, observations, np.empty((0, 0)), np.empty(0))
+        arrays = np.empty(0), arms, observations, np.empty((0, 0)), np.empty(0)
+        self._bind(*arrays)
+        self._play(*arrays)
 
     def play(self, rng: np.random.Generator, ahead: int, *arrays: Any) -> None:
         """Play a round on the arrays of `_play_round`. Noise is drawn for `ahead` at most."""
@@ -84,21 +86,19 @@ class Group:
         if not len(self.noise_left):
             self.noise_left = np.empty(min(ahead, block_rounds(width)) * width)
             self._fill(rng, self.noise_left)
-        self._call(self.noise_left, *arrays)
+        if self._play is None:
+            self._bind(self.noise_left, *arrays)
+        self._play(self.noise_left, *arrays)
         self.noise_left = self.noise_left[width:]
 
-    def _call(self, *arrays: Any) -> None:
-        if self._play is None:
-            self._play = self._bound((self.players, self.copies, *arrays))
-        self._play(self.players, self.copies, *arrays)
-
-    def _bound(self, arguments: tuple[Any, ...]) -> Callable[..., None]:
-        """Return `_play_round` for this group's round, compiled if that is possible."""
+    def _bind(self, *arrays: Any) -> None:
+        """Make `_play` this group's `_play_round` on such arrays, compiled if that is possible."""
+        fixed = self.players, self.copies
         function = _begin_or_play if self._setup[1].context_size else _play_round
         if self._is_compiled:
             try:
                 description = Description(self.game)
-                machine = _machine(function, description, arguments)
+                machine = _machine(function, description, (*fixed, *arrays))
                 memory = machine.live(0, self.game)
             except CompileError as error:
                 warn_of(CompileError(f"{self.bandit!r} runs as Python, since {error}"))
@@ -108,8 +108,11 @@ class Group:
             else:
                 self.is_opaque = not all(map(is_ours, description.classes))
                 run = machine.bound(description.code)
-                return lambda *given: run(memory.address, *given)
-        return functools.partial(function, self.game)
+                self._play = functools.partial(run, memory.address, *fixed)
+                # The memory must live for as long as its address is used.
+                self._play.memory = memory
+                return
+        self._play = functools.partial(function, self.game, *fixed)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: x for name, x in vars(self).items() if name != "_fill"} | {"_play": None}

@@ -62,7 +62,9 @@ def simulate(
     horizon = whole_number("horizon", horizon, 1, MAX_HORIZON)
     runs = whole_number("runs", runs, 1, MAX_RUNS)
     first_run = whole_number("first_run", first_run, 0, MAX_RUNS - runs)
-    workers = available_cores() if workers is None else whole_number("workers", workers)
+    if workers is None:
+        workers = available_cores() if runs > 1 else 1
+    workers = whole_number("workers", workers)
     job = Job.of(bandit, agent, setting, checkpoint_rounds(checkpoints, horizon), seed, first_run)
     job = dataclasses.replace(job, record=requests(record, job.rules, compiled))
     return result_of(job, range(first_run, first_run + runs), workers, compiled, progress)

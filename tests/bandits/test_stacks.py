@@ -131,13 +131,16 @@ def test_a_large_model_is_copied_within_an_episode(bandit):
 def test_a_team_that_ignores_the_noise_scale_is_not_built_for_every_run():
     seen = []
 
-    def counted(rules, player, seed):
-        seen.append(player)
-        return MUCB(rules, player, seed)
+    class Counted(MUCB):
+        same_start = True
+
+        def __init__(self, rules, player, seed):
+            seen.append(player)
+            super().__init__(rules, player, seed)
 
     for problem in TABLES["gaussian"]:
         seen.clear()
-        mm.simulate(problem, counted, horizon=5, runs=500, workers=1)
+        mm.simulate(problem, Counted, horizon=5, runs=500, workers=1)
         assert len(seen) < 60
 
 

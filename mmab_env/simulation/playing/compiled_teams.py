@@ -95,24 +95,18 @@ class TeamCompiler:
         self._runs: dict[Any, Callable[..., Any]] = {}
         self._digests: dict[tuple[Any, ...], str] = {}
 
-    def of(
-        self, agents: Sequence[Any], rules: Rules, bandit: Bandit, compiles: bool = True
-    ) -> CompiledTeam:
+    def of(self, agents: Sequence[Any], rules: Rules, bandit: Bandit) -> CompiledTeam:
         """Return these agents as the quickest kind of team that plays as they do.
-
-        Unless it `compiles`, only machine code that an earlier team needed is used.
 
         Raises:
             CompileError: They have to be interpreted. The message says why.
         """
         try:
-            return self._team_of(agents, rules, bandit, compiles)
+            return self._team_of(agents, rules, bandit)
         except CompileError as error:
             raise type(error)(interpreted_since(agents, error)) from None
 
-    def _team_of(
-        self, agents: Sequence[Any], rules: Rules, bandit: Bandit, compiles: bool
-    ) -> CompiledTeam:
+    def _team_of(self, agents: Sequence[Any], rules: Rules, bandit: Bandit) -> CompiledTeam:
         if self._game is None or self._game[0].form != bandit.form:
             self._game = bandit, Description(new_game([bandit], rules, np.zeros(1, np.uint64)))
         described, game_described = [Description(agent) for agent in agents], self._game[1]
@@ -132,11 +126,11 @@ class TeamCompiler:
         def machine_of(team: LoopTeam) -> tuple[Machine, Callable[..., Any]]:
             key = type(team), [keys[first] for first in groups], game_described.key
             machine = next((found for known, found in self._machines if known == key), None)
-            if machine is None and compiles:
+            if machine is None:
                 machine = _compiled(team, game_described, self._recorder, (code, digest))
                 self._machines.append((key, machine))
             if not isinstance(machine, Machine):
-                raise CompileError(machine or "these agents need other machine code")
+                raise CompileError(machine)
             if machine.difference:
                 raise DifferenceError(machine.difference)
             if (machine, code) not in self._runs:

@@ -35,6 +35,8 @@ from .templates import TeamSource
 _BLOCK = 2**16
 # A task of several runs stays under about this many rounds, and this many bytes of state.
 _TASK_ROUNDS, _TASK_BYTES = 2**21, 2**22
+# Rounds times words of a team's state. Less takes about as long as starting the threads would.
+_WORTH_THREADS = 2**20
 _NO_ARMS = np.empty(0, np.int64)
 
 
@@ -71,12 +73,15 @@ def play(
 
     source = TeamSource(job, runs, first_team, admit)
     run_bytes = 8 * source.first.image.size + other_bytes
+    is_small = len(runs) * job.rules.horizon * source.first.image.size <= _WORTH_THREADS
     size = min(
         _TASK_ROUNDS // job.rules.horizon,
         _TASK_BYTES // run_bytes,
-        len(runs) // (8 * workers) if workers > 1 else len(runs),
+        len(runs) // (8 * workers) if workers > 1 and not is_small else len(runs),
     )
     tasks = (list(_planned(job, source, part)) for part in split(runs, max(1, size)))
+    if is_small:
+        return (part for task in tasks for part in _play_task(job, np.zeros(1, np.bool_), task))
     return _in_threads(job, tasks, workers)
 
 

@@ -11,6 +11,7 @@ import copy
 import dataclasses
 import operator
 from collections.abc import Callable
+from typing import Any
 
 from ...bandits import Bandit
 from ...bandits.source import RandomProblem
@@ -20,6 +21,7 @@ from ...core.agent import Player
 from ...core.rules import Rules
 from ...core.seeding import SEALED
 from ...seeding import run_seeds
+from ...snapshots.origins import is_ours
 from ..job import Job
 from .comparison import compare_with_python
 from .compiled_teams import CompiledTeam, TeamCompiler, can_run
@@ -55,22 +57,15 @@ class TeamSource:
         self._form = callable(job.problem) and job.first_bandit.form
         self._warned: set[str] = set()
         seed = run_seeds(job.seed, runs[:1])[1].item()
-        first = self._compiler.of(first_team, job.rules, job.first_bandit)
-        admit(first)
-        self._template: CompiledTeam | None = None
         self._any_noise = False
-        if not first.image.generators and all(map(declares_same_start, job.distinct_factories)):
-            self._find_template(first, seed)
+        self._template = self._sealed(first_team)
+        first = self._template or self._compiler.of(first_team, job.rules, job.first_bandit)
+        admit(first)
         # What two teams hold, all do. Runs work on copies, which is right only if it never changes.
-        self._shared = (
-            self._template.mutable
-            if self._template
-            else {
-                key: thing
-                for agent in job.team(job.rules, seed)
-                for key, thing in Description(agent).mutable.items()
-            }
-        )
+        second = first_team if self._template else job.team(job.rules, seed)
+        if self._template and all(is_ours(type(agent)) for agent in second):
+            second = []
+        self._shared = {x: y for agent in second for x, y in Description(agent).mutable.items()}
         self.first = self._checked(first, job.first_bandit, job.rules, seed)
         if self.first.shared:
             self._template = None
@@ -102,8 +97,11 @@ class TeamSource:
                     warn_of(error)
         return agents
 
-    def _find_template(self, first: CompiledTeam, seed: int) -> None:
+    def _sealed(self, real: list[Player]) -> CompiledTeam | None:
+        """Return a template, if there is one whose agents are of the `real` ones' kinds."""
         job = self.job
+        if not all(map(declares_same_start, job.distinct_factories)):
+            return None
         choices = [job.rules]
         if callable(job.problem) and not getattr(job.problem, "same_rules", False):
             choices.insert(0, copy.copy(job.rules))
@@ -112,10 +110,12 @@ class TeamSource:
             # Building the team, or laying it out, fails if that reads what is sealed.
             with contextlib.suppress(Exception):
                 agents = job.team(rules, SEALED)
-                team = self._compiler.of(agents, rules, job.first_bandit, compiles=False)
-                if team.machine is first.machine and team.image.same_start(first.image, seed):
-                    self._template, self._any_noise = team, rules is not job.rules
-                    return
+                if rules is job.rules or _kinds(agents) == _kinds(real):
+                    team = self._compiler.of(agents, rules, job.first_bandit)
+                    if not team.image.generators:
+                        self._any_noise = rules is not job.rules
+                        return team
+        return None
 
     def _suits_template(self, rules: Rules) -> bool:
         first = self.job.rules
@@ -131,3 +131,7 @@ class TeamSource:
             compare_with_python(self.job, self._compiler, bandit, rules, seed, *limits)
             team.machine.compared = True
         return team
+
+
+def _kinds(agents: list[Player]) -> list[Any]:
+    return [Description(agent).key for agent in agents]
