@@ -22,6 +22,9 @@ class IndexAgent(JointAgent):
     players compute the same indices, and so agree. Subclass it and define `index`, which is
     compiled without a decorator.
 
+    Under a delay, the team goes on through the joint arms in turn until each has paid once. The
+    statistics hold only the rewards that have arrived.
+
     Attributes:
         parameters: The names and default numbers of the rule's parameters. Each becomes a keyword
             argument and an attribute.
@@ -47,7 +50,8 @@ class IndexAgent(JointAgent):
         if unknown := parameters.keys() - self.parameters.keys():
             raise TypeError(f"{name} takes {list(self.parameters)}, not {sorted(unknown)}")
         self.joint_arms, self.horizon = float(self._choices), float(rules.horizon)
-        self.statistics, self._first_sweep = Many(self._arm_class, self._choices), self._choices
+        self.statistics = Many(self._arm_class, self._choices)
+        self._first_sweep = self._choices + rules.delay
         self._search = search_for(self._search_class, self._choices, rules)
         for key, value in (self.parameters | parameters).items():
             if key in vars(self) or hasattr(IndexAgent, key):
@@ -55,7 +59,7 @@ class IndexAgent(JointAgent):
             setattr(self, key, value if isinstance(value, bool) else number(key, value))
 
     def index(self, arm: Any, t: float) -> float:
-        """Return the score of one joint arm. It is only asked of arms that have been played.
+        """Return the score of one joint arm. It is only asked of arms that have paid a reward.
 
         Args:
             arm: Has the arm's `pulls`, and the `mean` and `total` of its rewards, which are
@@ -66,7 +70,7 @@ class IndexAgent(JointAgent):
 
     def choose(self, t: int) -> int:
         if t <= self._first_sweep:
-            return t - 1
+            return (t - 1) % self._choices
         return self._search.best(self, t)  # type: ignore[no-any-return]
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:

@@ -6,6 +6,8 @@ from abc import abstractmethod
 from mmab_env import Agent, Rules, jit
 from mmab_env.core.observations import Observation
 
+from ..parts.settings import refuse_delay
+
 
 def require_channels(rules: Rules, learner: str) -> None:
     if not rules.channels:
@@ -34,7 +36,7 @@ def knows_collisions(rules: Rules) -> bool:
 
 @jit(checks=False)
 class ChannelPlayer(Agent):
-    """Define `choose` and `learn`, in place of `act` and `observe`.
+    """Define `choose` and `learn`, in place of `act` and `observe`. It refuses a delay.
 
     Attributes:
         channel: The channel last chosen, or -1.
@@ -44,6 +46,7 @@ class ChannelPlayer(Agent):
     def __init__(self, rules: Rules, player: int, seed: int = 0) -> None:
         super().__init__(rules, player, seed)
         require_channels(rules, type(self).__name__)
+        refuse_delay(self)
         self.channels, self.channel = rules.channels, -1
         self.reads_sensed_draw = rules.feedback == "sensing"
         self.has_collision_bit = rules.feedback != "reward"

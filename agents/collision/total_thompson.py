@@ -61,10 +61,14 @@ class TotalThompson(TeamAgent):
         self.matching = Matching(rules.channels)
         # Sampling takes time in proportion to the cells, so more of them get longer batches.
         self.shortest = 1 + size // _MOST_JOINT_CELLS
-        self.rounds, self.length, self.total = 0, 0, 0.0
+        self.batch_end, self.rounds, self.total = 0, 0, 0.0
+        # A ring that says which of the rounds whose totals are awaited end a batch.
+        self.ends_batch = np.zeros(rules.delay + 1, np.bool_)
+        # `learn` is given the assignment that this player chose, which is one for a whole batch.
+        self._reads_actions, self.paid_cells = False, np.zeros(self.players, np.int64)
 
     def choose(self, t: int, arms: Arms) -> None:
-        if self.rounds == self.length:
+        if t > self.batch_end:
             self.belief.sample(self.shared, self.sampled)
             if self.row:
                 self.matching.solve(self.sampled.reshape((self.players, self.row)))
@@ -75,7 +79,8 @@ class TotalThompson(TeamAgent):
             extra = sqrt(t) / 4
             for player in range(self.players):
                 extra = min(extra, self.pulls[self.cells[player]] / 8)
-            self.rounds, self.length, self.total = 0, self.shortest + int(extra), 0.0
+            self.batch_end += self.shortest + int(extra)
+        self.ends_batch[t % len(self.ends_batch)] = t == self.batch_end
         for player in range(self.players):
             arms[player] = self.cells[player] - player * self.row
 
@@ -84,12 +89,15 @@ class TotalThompson(TeamAgent):
         self.history.remember(self.evidence, total / self.players)
         self.history.record(total / self.players)
         self.rounds, self.total = self.rounds + 1, self.total + total
-        if self.rounds == self.length:
+        if self.ends_batch[t % len(self.ends_batch)]:
+            for player in range(self.players):
+                self.paid_cells[player] = player * self.row + arms[player]
             samples = self.rounds * self.history.worth(self.evidence)
             noise = self.players * self.variance(t) / samples
-            self.belief.update(self.cells, self.total / self.rounds, noise)
-            for cell in self.cells:
+            self.belief.update(self.paid_cells, self.total / self.rounds, noise)
+            for cell in self.paid_cells:
                 self.pulls[cell] += self.rounds
+            self.rounds, self.total = 0, 0.0
 
     def variance(self, t: int) -> float:
         """Return a bound on the variance of one draw. The floor stands for rounding errors."""

@@ -21,13 +21,15 @@ def for_graph(rules: Rules, player: int, seed: int = 0) -> Agent:
 
     Players who are all shown the same get `MATS`. If that is only the total, they get
     `LinearThompson`, or on a large graph `DiagonalThompson`. Others get `RelayedMATS` if they see
-    actions and some groups' rewards, and otherwise `TacitThompson`. But a common total with little
-    noise is worth more than one's own groups' rewards, since it keeps the team in lock step.
+    all actions at once and some groups' rewards, and otherwise `TacitThompson`. But a common total
+    with little noise is worth more than one's own groups' rewards, since it keeps the team in lock
+    step.
     """
     same_rewards = rules.common_reward or rules.noise_scale == 0 or rules.players == 1
     if same_rewards and rules.feedback == "all":
         return MATS(rules, player, seed)
-    if rules.sees_actions and rules.feedback != "team" and rules.noise_scale > 0:
+    hears_reports = rules.sees_actions and not rules.delay
+    if hears_reports and rules.feedback != "team" and rules.noise_scale > 0:
         return RelayedMATS(rules, player, seed)
     is_clear = rules.noise_scale <= _CLEAR_TOTAL * scales_of(rules).unit
     if same_rewards and (rules.feedback == "team" or is_clear):

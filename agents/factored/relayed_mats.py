@@ -14,7 +14,7 @@ from mmab_env import Rules, jit
 from mmab_env.core.many import Many
 from mmab_env.core.observations import Observation
 
-from ..parts.settings import SEEN_ACTIONS
+from ..parts.settings import SEEN_ACTIONS, refuse_delay
 from .cells import Numbers, locate
 from .graph_agent import next_draw, shown_groups
 from .mats import MATS
@@ -32,7 +32,7 @@ class RelayedMATS(MATS):
     "all". The team runs `MATS` on public counts, so all know what each is meant to play. Each joint
     arm of each group has a speaker in that group, who reports its total whenever its plays have
     doubled. The speaker does so by playing other arms than it is meant to, so a report without news
-    costs nothing. It has no proved regret bound.
+    costs nothing. It refuses a delay, and has no proved regret bound.
     """
 
     settings = SEEN_ACTIONS
@@ -46,6 +46,7 @@ class RelayedMATS(MATS):
                 "RelayedMATS reports through actions, so it needs a setting in which they are "
                 f"seen, not {rules.setting}. `recommended` gives a learner for any setting."
             )
+        refuse_delay(self)
         # All is public but `own_total`, and `remainder`: what this player still has to declare.
         self.speakers = speakers_of(rules.arms, rules.groups)
         self.reports, self.remainder = Many(Report, rules.players), 0.0

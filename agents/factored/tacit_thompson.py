@@ -6,8 +6,6 @@ to the joint arm that it meant, even if it sees that another was played. A plan 
 not follow then looks as bad as it is, and the player gives it up.
 """
 
-import numpy as np
-
 from mmab_env import Rules, jit
 from mmab_env.compiled import draws
 from mmab_env.core.checks import whole_number
@@ -52,13 +50,14 @@ class TacitThompson(GraphAgent):
     ) -> None:
         super().__init__(rules, player, seed)
         self.beliefs = Beliefs(rules, shown_groups(rules, self.player))
-        self.maximiser, self.meant = Maximiser(rules), np.zeros(rules.players, np.int64)
+        # So `learn` is given the arms that this player meant, and `choose` finds them unchanged.
+        self.maximiser, self._reads_actions = Maximiser(rules), False
         cells = len(self.scores) / len(rules.groups)
         # How much noisier the total is than one two-valued reward.
         blur = 1 if rules.feedback == "all" else (2 * rules.noise_scale / self.scales.unit) ** 2
         self.survey_ends = self.survey = cells * whole_number("survey", survey, 0)
         self.epoch = cells * max(1, blur) * whole_number("first_epoch", first_epoch, survey + 1)
-        self.epoch_ends = self.epoch
+        self.last_epoch_ended, self.epoch_ends = 0.0, self.epoch
         # With the total alone, each round must try something new.
         self.keeps_draws, self.draws_at = rules.feedback != "team", 1
 
@@ -67,20 +66,19 @@ class TacitThompson(GraphAgent):
             self._start_next_epoch()
         if t <= self.survey_ends:
             for player in range(len(arms)):
-                self.meant[player] = draws.below(self.shared, self.cells.arms[player])
+                arms[player] = draws.below(self.shared, self.cells.arms[player])
         elif t >= self.draws_at:
             self.beliefs.draw(self.shared, self.scores)
-            self.maximiser.best(self.scores, self.meant)
+            self.maximiser.best(self.scores, arms)
             self.draws_at = next_draw(t) if self.keeps_draws else t + 1
-        for player in range(len(arms)):
-            arms[player] = self.meant[player]
 
     def learn(self, t: int, arms: Numbers, reward: float, feedback: Observation) -> None:
-        locate(self.cells, self.meant, self.played)
-        self.beliefs.update(self.played, reward, feedback)
+        if t > self.last_epoch_ended:
+            locate(self.cells, arms, self.played)
+            self.beliefs.update(self.played, reward, feedback)
 
     def _start_next_epoch(self) -> None:
         self.beliefs.forget()
         self.epoch, self.survey = self.epoch * _EPOCH_GROWTH, self.survey * _SURVEY_GROWTH
         self.survey_ends = self.epoch_ends + self.survey
-        self.epoch_ends += self.epoch
+        self.last_epoch_ended, self.epoch_ends = self.epoch_ends, self.epoch_ends + self.epoch

@@ -10,6 +10,8 @@ from typing import Any
 
 from mmab_env import Rules, jit
 
+from .settings import voices
+
 # A player looks at no more than this many of its arms for a cheap way to raise its hand.
 _CANDIDATES = 16
 
@@ -21,11 +23,16 @@ class Tally:
     Attributes:
         step: What a raised hand declares, or 0 while no tally runs.
         declared: The speakers' average so far.
+        speakers: How many declare a number. If only some players share a draw, one speaks for it.
     """
 
     def __init__(self, rules: Rules, player: int) -> None:
-        # A player with one arm has no hand to raise. The others are the speakers.
-        self.speaker_arms = [count for count in reversed(rules.arms) if count > 1] or [1]
+        # A player with one arm has no hand to raise.
+        self.hand_arms = [count for count in reversed(rules.arms) if count > 1] or [1]
+        speakers = voices(rules)
+        if rules.common_reward:
+            speakers = [other for other, count in enumerate(rules.arms) if count > 1]
+        self.speakers, self.speaks = max(1, len(speakers)), player in speakers
         self.stride, self.count = rules.strides[player], rules.arms[player]
         self.start(0, 0.0, 0.0)
 
@@ -50,11 +57,11 @@ class Tally:
         if self._raises_hand():
             self.remainder -= self.step
         hands, base = 0, self.base
-        for count in self.speaker_arms:
+        for count in self.hand_arms:
             hands += played % count != base % count
             played, base = played // count, base // count
-        self.declared += hands * self.step / len(self.speaker_arms)
+        self.declared += hands * self.step / self.speakers
         return False
 
     def _raises_hand(self) -> bool:
-        return self.count > 1 and self.remainder / self.step > 0.5
+        return self.speaks and self.remainder / self.step > 0.5

@@ -59,6 +59,6 @@ class EpsilonGreedy(Greedy):
     def choose(self, t: int) -> int:
         greedy, count = super().choose(t), len(self.statistics)
         epsilon = self.decay * count / t if self.decay else self.epsilon
-        if t > count and draws.uniform(self.shared) < epsilon:
+        if t > self._first_sweep and draws.uniform(self.shared) < epsilon:
             return int(draws.below(self.shared, count))
         return greedy

@@ -9,7 +9,7 @@ from mmab_env.core.many import Many
 
 from ..parts.arm import Arm
 from ..parts.divergence import Divergence
-from ..parts.settings import SEEN_ACTIONS
+from ..parts.settings import SEEN_ACTIONS, refuse_delay, refuse_flawed_sight
 from ..search import Scores
 
 
@@ -35,6 +35,8 @@ class EliminatesBySignals(JointAgent):
 
     def __init__(self, rules: Rules, player: int, seed: int = 0) -> None:
         super().__init__(rules, player, seed)
+        refuse_delay(self)
+        refuse_flawed_sight(self)
         self.count, self.statistics = rules.joint_arms, Many(ActiveArm, rules.joint_arms)
         # The lower end of each active arm's interval.
         self.lower_ends = Scores(self.count)
@@ -83,7 +85,8 @@ class MUCBIntervals(EliminatesBySignals):
     It is for a table whose players see each other's actions, but get independent rewards. The team
     cycles through the joint arms that are still active, and each player keeps its own confidence
     intervals. A player who sees an active arm's interval wholly above the scheduled arm's plays
-    another arm than scheduled. Everyone sees that, and drops the scheduled arm.
+    another arm than scheduled. Everyone sees that, and drops the scheduled arm. It refuses a delay,
+    and a partial or misread sight.
 
     † This definition was reconstructed without the paper's text.
 

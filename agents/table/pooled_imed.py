@@ -3,6 +3,8 @@
 This project's own design. The `statistics` are public: they change only through reports, which
 every player hears alike. The joint arm that is being played, and then reported, is the `subject`.
 A report is a `Tally` of how far the players' totals lie from what the public mean predicts.
+
+Under a delay, the team plays the best joint arm whenever it must wait to hear what it has played.
 """
 
 from math import exp, log, sqrt
@@ -13,6 +15,7 @@ from mmab_env.core.many import Many
 from ..parts.arm import Arm
 from ..parts.evidence import Evidence, sharpened
 from ..parts.memory import RememberingArm
+from ..parts.settings import refuse_flawed_sight
 from ..parts.tally import Tally
 from ..search import Ceilings
 from .against_the_best import AgainstTheBest
@@ -44,7 +47,8 @@ class PooledIMED(AgainstTheBest):
     until that arm's plays have doubled. The players then report their totals for it, by leaving the
     best joint arm or staying on it. So each pull yields one sample for every player.
 
-    A player with one arm cannot report, and its rewards go unused. It has no proved regret bound.
+    A player with one arm cannot report, and its rewards go unused. A draw that several players
+    share counts once. It refuses a partial or misread sight, and has no proved regret bound.
     """
 
     settings = ("reward_asymmetry",)
@@ -53,11 +57,12 @@ class PooledIMED(AgainstTheBest):
 
     def __init__(self, rules: Rules, player: int, seed: int = 0) -> None:
         super().__init__(rules, player, seed)
+        refuse_flawed_sight(self)
         self.evidence, self.tally = Evidence(rules), Tally(rules, self.player)
         self.rescale(*self.evidence.scale)
         # Their `pulls` count all plays, and their `total` is what is still to be reported.
         self.own = Many(RememberingArm, rules.joint_arms)
-        self.pool = 1 if rules.common_reward else len(self.tally.speaker_arms)
+        self.pool = 1 if rules.common_reward else self.tally.speakers
         grain, bottom = 1.0, self.evidence.bottom
         if self.evidence.quiet and rules.noise_scale > 0:
             # Or else the regret would hang on where the means fall between steps, and so on units.
@@ -67,7 +72,9 @@ class PooledIMED(AgainstTheBest):
         if self.evidence.quiet:
             for arm in self.statistics:
                 arm.mean, arm.grain = bottom, grain
-        self.subject = self.reports = 0
+        # The first sweep is counted in reports, which are never late.
+        self._first_sweep = rules.joint_arms
+        self.subject = self.reports = self.plays_until = self.waits_until = 0
         self.has_subject = self.tallies_worth = False
 
     def cost(self, arm: PublicArm, best_mean: float) -> float:
@@ -77,16 +84,22 @@ class PooledIMED(AgainstTheBest):
         return sharpened(self.pool * arm.pulls * exp(arm.log_worth) * kl) + log(arm.pulls)
 
     def choose(self, t: int) -> int:
+        if t <= self.waits_until:
+            return self.subject if t <= self.plays_until else self._leader()
         if self.tally.step == 0:
             if not self.has_subject:
                 self.subject, self.has_subject = super().choose(self.reports + 1), True
             arm = self.statistics[self.subject]
+            missing = int(max(1.0, 2 * arm.pulls) - self.own[self.subject].pulls)
             if self.evidence.quiet and self._is_coarse(arm):
                 arm.grain /= _REFINEMENT
                 self.finest_grain = min(self.finest_grain, arm.grain)
-            elif self.own[self.subject].pulls < max(1.0, 2 * arm.pulls):
+            elif missing > 0:
+                self.plays_until = t + missing - 1
+                self.waits_until = self.plays_until + self._delay
                 return self.subject
             self._start_report()
+        self.waits_until = t + self._delay
         return self.tally.speak(self.statistics)
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:
@@ -94,8 +107,12 @@ class PooledIMED(AgainstTheBest):
         own.pulls += 1
         own.total += reward
         own.remember(self.evidence, reward)
-        if self.tally.step != 0 and self.tally.listen(joint_arm):
+        is_speech = self.tally.step != 0 and t + self._delay == self.waits_until
+        if is_speech and self.tally.listen(joint_arm):
             self._finish_tally()
+
+    def _leader(self) -> int:
+        return self.means.top().arm if self.reports > 0 else 0
 
     def _variance(self, arm: PublicArm, pulls: float) -> float:
         """Rounding is the main error of a nearly noiseless total, so it counts as noise."""
@@ -123,8 +140,7 @@ class PooledIMED(AgainstTheBest):
             smoothed_mean = (min(max(arm.total, 0.0), arm.pulls) + 1) / (arm.pulls + 2)
             variance = min(variance, smoothed_mean * (1 - smoothed_mean))
         step = _STEP * sqrt(variance * own.pulls / exp(arm.log_worth))
-        leader = self.means.top().arm if self.reports > 0 else 0
-        self.tally.start(leader, own.total - predicted, step)
+        self.tally.start(self._leader(), own.total - predicted, step)
         arm.pulls, arm.total, own.total = own.pulls, arm.total + predicted, 0.0
 
     def _finish_tally(self) -> None:

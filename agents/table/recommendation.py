@@ -3,26 +3,42 @@
 from mmab_env import Agent, Rules
 
 from ..parts.evidence import Evidence
-from ..parts.settings import players_with_a_choice
+from ..parts.settings import voices
 from .markov_imed import MarkovIMED
 from .pooled_imed import PooledIMED
 from .sharp_imed import SharpIMED
 from .tacit_elimination import TacitElimination
 from .tacit_trials import TacitTrials
 
+# Reports wait for each answer. They repay that up to a delay of this many times the variance, of
+# this many rounds at most, and if the horizon has room for this many waits for each joint arm.
+_DELAY_PER_VARIANCE, _LONGEST_WAIT, _WAITS = 12, 4, 200
+# Past a delay of this many deviations, elimination wins: it needs no answer from a trial.
+_LONG_DELAY = 800
+
+
+def can_pool(rules: Rules) -> bool:
+    """Return whether all can read reports, and soon enough to gain from them."""
+    room = rules.horizon / (_WAITS * rules.joint_arms)
+    longest = min(_DELAY_PER_VARIANCE * Evidence(rules).variance, _LONGEST_WAIT, room)
+    return rules.sees_actions and rules.delay <= (0 if rules.markovian else longest)
+
 
 def for_table(rules: Rules, player: int, seed: int = 0) -> Agent:
     """Return the player that `recommended` gives for a table.
 
     That is `SharpIMED` if the players cannot disagree, or `MarkovIMED` if their rewards are also
-    two-state chains. Otherwise it is `PooledIMED` if they see each other's actions, and
-    `TacitTrials` if they do not, or `TacitElimination` if their rewards are also quiet.
+    two-state chains. Otherwise it is `PooledIMED` if they see each other's actions with little or
+    no delay, and `TacitTrials` if they do not, or `TacitElimination` if their rewards are also
+    quiet or very late.
     """
     noisy = rules.noise_scale > 0
-    if noisy and not rules.common_reward and players_with_a_choice(rules) > 1:
-        if rules.sees_actions:
+    if noisy and len(voices(rules)) > 1:
+        if can_pool(rules):
             return PooledIMED(rules, player, seed)
+        evidence = Evidence(rules)
+        is_late = rules.delay > _LONG_DELAY * evidence.variance**0.5
         # A range that dwarfs the noise may hold a ruinous joint arm, which failed moves would hit.
-        return (TacitElimination if Evidence(rules).quiet else TacitTrials)(rules, player, seed)
+        return (TacitElimination if evidence.quiet or is_late else TacitTrials)(rules, player, seed)
     two_state_chains = noisy and rules.markovian and rules.binary
     return (MarkovIMED if two_state_chains else SharpIMED)(rules, player, seed)

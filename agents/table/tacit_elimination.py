@@ -57,11 +57,13 @@ class TacitElimination(JointAgent):
         self.slot = self.fallback = self.sweeps = 0
 
     def choose(self, t: int) -> int:
-        return self.fallback if self.statistics[self.slot].dropped else self.slot
+        # Under a delay, `self.slot` is the one whose reward comes next.
+        slot = (t - 1) % len(self.statistics) if self._delay else self.slot
+        return self.fallback if self.statistics[slot].dropped else slot
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:
         slot = self.statistics[self.slot]
-        if not slot.dropped:
+        if not slot.dropped and self.sweeps >= 0:
             slot.record(reward)
             slot.remember(self.evidence, reward)
         self.slot += 1
@@ -70,7 +72,7 @@ class TacitElimination(JointAgent):
             self.sweeps += 1
             if self.sweeps == self.epoch_sweeps:
                 self._start_next_epoch()
-            else:
+            elif self.sweeps > 0:
                 self._drop_beaten_slots()
 
     def _drop_beaten_slots(self) -> None:
@@ -101,7 +103,8 @@ class TacitElimination(JointAgent):
     def _start_next_epoch(self) -> None:
         """Nothing carries over: one player's mistake has biased what the others recorded."""
         self.epoch_sweeps *= _EPOCH_GROWTH
-        self.sweeps = self.fallback = 0
+        # The sweeps that are still on their way were played by the old epoch's drops.
+        self.sweeps, self.fallback = -self._delay // len(self.statistics), 0
         for slot in self.statistics:
             slot.dropped = False
             slot.forget()

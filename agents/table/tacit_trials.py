@@ -5,6 +5,10 @@ joint arms in turn, and a visit has two stretches of equal length. In the first,
 still believe in the joint arm try it. In the second they go home, except those who found it better.
 If all who are needed stay, the rewards stay high, and it becomes their home. If not, they play some
 mixture, and those who stayed go home as soon as it pays less.
+
+Under a delay nobody waits. A player goes through the timetable twice: as it plays, by what it knows
+so far, and again as the rewards arrive. It learns from a stretch only for as long as it played what
+it would have played with those rewards in hand.
 """
 
 from enum import IntEnum
@@ -47,6 +51,25 @@ class Candidate(Record):
 
 
 @jit(checks=False)
+class Timetable:
+    """A tour visits every joint arm once. In tour n, a stretch lasts n times `growth` rounds."""
+
+    def __init__(self, count: int, growth: float) -> None:
+        self.count, self.growth = count, growth
+        self.tour, self.visited, self.second_stretch, self.stretch_end = 1, 0, False, 0
+
+    def advance(self) -> bool:
+        """Go on to the next stretch, and return whether that ended a tour."""
+        ends_tour = self.second_stretch and self.visited + 1 == self.count
+        if self.second_stretch:
+            self.visited = 0 if ends_tour else self.visited + 1
+        self.tour += int(ends_tour)
+        self.second_stretch = self.stretch_end > 0 and not self.second_stretch
+        self.stretch_end += ceil(self.growth * self.tour)
+        return ends_tour
+
+
+@jit(checks=False)
 class TacitTrials(JointAgent):
     """This project's learner for players who try joint arms by a timetable, with no messages.
 
@@ -75,8 +98,10 @@ class TacitTrials(JointAgent):
         self.epoch_end = float(whole_number("first_epoch", first_epoch) * rules.joint_arms)
         self.evidence, self.statistics = Evidence(rules), Many(Candidate, rules.joint_arms)
         self.rescale(*self.evidence.scale)
-        # A tour visits every joint arm once. In tour n, a stretch lasts n times this many rounds.
-        self.growth = min(max(1.0, 16 * self.evidence.variance), self.horizon)
+        growth = min(max(1.0, 16 * self.evidence.variance), self.horizon)
+        # Under a delay, `now` is where the rewards come from, and `ahead` where it plays.
+        self.now, self.ahead = (Timetable(rules.joint_arms, growth) for _ in range(2))
+        self._reads_actions = self.plays_away = False
         # After these tours a stay takes ever more evidence, or ties would cost without end. With
         # little noise a doubtful move gains little, while a failed one costs as much as ever.
         self.eager_tours = min(max(1.0, 120 * sqrt(self.evidence.variance)), 30.0)
@@ -84,23 +109,25 @@ class TacitTrials(JointAgent):
         choosers = max(1, players_with_a_choice(rules))
         self.patience = choosers / (16 * rules.joint_arms)
         self.home_record, self.stretch, self.before_trial = Record(), Record(), Record()
-        self.home = self.visited = self.stretch_end = self.spell = 0
-        self.tour, self.second_stretch, self.doing = 1, False, Doing.TRYING
+        self.home, self.spell, self.doing = 0, 0, Doing.TRYING
 
     def choose(self, t: int) -> int:
-        if t > self.stretch_end:
+        if self._delay:
+            return self._choose_ahead(t)
+        if t > self.now.stretch_end:
             self._next_stretch(t)
         if self.doing == Doing.WAITING:
-            self.commit(self.stretch_end)
-        away = self.doing == Doing.TRYING or self.doing == Doing.STAYING
-        return self.visited if away else self.home
+            self.commit(self.now.stretch_end)
+        return self._place()
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:
+        if self._delay and not self._counts_late(t, joint_arm):
+            return
         self.stretch.record(reward)
         if self.doing == Doing.AT_HOME:
             self.home_record.remember(self.evidence, reward)
             return
-        candidate = self.statistics[self.visited]
+        candidate = self.statistics[self.now.visited]
         candidate.remember(self.evidence, reward)
         if self.doing == Doing.TRYING:
             candidate.record(reward)
@@ -112,28 +139,50 @@ class TacitTrials(JointAgent):
         elif self._disappointed(candidate):
             self.doing = Doing.WAITING
 
+    def _place(self) -> int:
+        away = self.doing == Doing.TRYING or self.doing == Doing.STAYING
+        return self.now.visited if away else self.home
+
+    def _choose_ahead(self, t: int) -> int:
+        ahead = self.ahead
+        if t > ahead.stretch_end:
+            ahead.advance()
+            if ahead.second_stretch:
+                self.plays_away = self.plays_away and self._beats_home(ahead.visited)
+            else:
+                self.plays_away = not self._given_up(self.statistics[ahead.visited])
+        elif ahead.stretch_end == self.now.stretch_end and self.doing == Doing.WAITING:
+            self.plays_away = False
+        return ahead.visited if self.plays_away else self.home
+
+    def _counts_late(self, t: int, chosen: int) -> bool:
+        """Catch up with a late round, and return whether to learn from it."""
+        if t > self.now.stretch_end:
+            self._next_stretch(t)
+        if chosen != self._place():
+            self.doing = Doing.WAITING
+        return self.doing != Doing.WAITING
+
     def _next_stretch(self, t: int) -> None:
-        if t > 1:
-            self.second_stretch = not self.second_stretch
-            if not self.second_stretch:
-                self._end_visit()
-                self._next_joint_arm(t)
-        candidate = self.statistics[self.visited]
-        if self.second_stretch:
-            stays = self.doing == Doing.TRYING and self._beats_home(candidate)
+        if self.now.second_stretch:
+            self._end_visit()
+        if self.now.advance() and t > self.epoch_end:
+            self._start_next_epoch()
+        candidate = self.statistics[self.now.visited]
+        if self.now.second_stretch:
+            stays = self.doing == Doing.TRYING and self._beats_home(self.now.visited)
             self.doing = Doing.STAYING if stays else Doing.AT_HOME
         else:
             self.doing = Doing.WAITING if self._given_up(candidate) else Doing.TRYING
             self.before_trial.replace(candidate)
         self.stretch.forget()
-        self.stretch_end += ceil(self.growth * self.tour)
 
     def _end_visit(self) -> None:
         home, stretch = self.home_record, self.stretch
         if self.doing == Doing.STAYING:
-            self.home = self.visited
+            self.home = self.now.visited
             home.forget()
-            home.replace(self.statistics[self.visited])
+            home.replace(self.statistics[self.home])
             home.add(stretch)
         elif self.doing == Doing.AT_HOME:
             fall = home.worth(self.evidence) * shortfall(self.evidence, stretch, home)
@@ -144,16 +193,11 @@ class TacitTrials(JointAgent):
             if fall > _CHANGE:
                 self.spell += 1
 
-    def _next_joint_arm(self, t: int) -> None:
-        self.visited += 1
-        if self.visited == len(self.statistics):
-            self.visited = 0
-            self.tour += 1
-            if t > self.epoch_end:
-                self.epoch_end *= _EPOCH_GROWTH
-                for candidate in self.statistics:
-                    candidate.forget()
-                self.spell += 1
+    def _start_next_epoch(self) -> None:
+        self.epoch_end *= _EPOCH_GROWTH
+        for candidate in self.statistics:
+            candidate.forget()
+        self.spell += 1
 
     def _given_up(self, candidate: Candidate) -> bool:
         if candidate.deserted_in == self.spell:
@@ -162,9 +206,10 @@ class TacitTrials(JointAgent):
         bar = self.patience * min(self.horizon, self.epoch_end)
         return behind > 0 and sharpened(behind) > log(bar / candidate.pulls)
 
-    def _beats_home(self, candidate: Candidate) -> bool:
-        needed = self.own_part(self.visited) != self.own_part(self.home)
-        return needed and -self._behind_home(candidate) > log1p(self.tour / self.eager_tours)
+    def _beats_home(self, visited: int) -> bool:
+        candidate = self.statistics[visited]
+        needed = self.own_part(visited) != self.own_part(self.home)
+        return needed and -self._behind_home(candidate) > log1p(self.now.tour / self.eager_tours)
 
     def _behind_home(self, candidate: Candidate) -> float:
         worth = min(candidate.worth(self.evidence), self.home_record.worth(self.evidence))

@@ -4,8 +4,9 @@ from functools import partial
 
 from mmab_env import Agent, Rules
 
-from ...parts.settings import players_with_a_choice
+from ...parts.settings import voices
 from ..pooled_imed import PooledIMED
+from ..recommendation import can_pool
 from ..sharp_imed import SharpIMED
 from ..tacit_elimination import TacitElimination
 from .tempered import Tempered
@@ -13,9 +14,9 @@ from .tempered import Tempered
 
 def for_heavy_tails(rules: Rules, player: int, seed: int = 0) -> Agent:
     """Return the player that `recommended` gives if the rules declare heavy tails."""
-    if rules.common_reward or players_with_a_choice(rules) < 2:
+    if len(voices(rules)) < 2:
         return Tempered(rules, player, seed, SharpIMED)
-    if rules.sees_actions:
+    if can_pool(rules):
         return Tempered(rules, player, seed, PooledIMED)
     one_epoch = partial(TacitElimination, first_epoch=rules.horizon // rules.joint_arms + 1)
     return Tempered(rules, player, seed, one_epoch)

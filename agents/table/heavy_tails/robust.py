@@ -122,13 +122,13 @@ class MHTDSEE(ExploresOnSchedule):
     def choose(self, t: int) -> int:
         sweeps, next_arm = divmod(self.explored, len(self.statistics))
         if sweeps < self.sweeps_due(t):
+            self.explored += 1
             return next_arm
         return self.commit_to_best_mean(t, self._last_round_with(sweeps, t))
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:
         log_rounds = self.truncation.log_horizon if self.by_horizon else log(t)
         self.truncation.record(self.statistics[joint_arm], reward, log_rounds)
-        self.explored += 1
 
     def _last_round_with(self, sweeps: int, t: int) -> int:
         """Return the last round, from `t` on, in which no more than these sweeps are due."""

@@ -36,12 +36,15 @@ class Tempered(JointAgent):
         self.size, (self.low, self.high) = v**self.power, rules.reward_range
         light = dataclasses.replace(rules, heavy_tails=None, noise_scale=_NOISE * self.size)
         self.learner, self.pulls = learner(light, player, seed), np.zeros(rules.joint_arms)
-        # The learner rescales rewards itself.
+        # The learner rescales rewards itself, but late ones reach it matched to their rounds.
         self.rescale(0, 1)
+        self.learner._awaited = None
 
     def choose(self, t: int) -> int:
         choice = self.learner._decide(t)
+        # The commitment moves here, or it would make the learner skip earlier rounds' rewards.
         self.commit(self.learner._committed_until)
+        self.learner.commit(0)
         return choice
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:

@@ -254,6 +254,6 @@ def test_tacit_thompson(seed, feedback, setting):
             meant = beliefs.best(stream)
             due = t + 1 + (feedback != "team") * min(math.floor(t / 64), 15)
         assert arms[seat] == meant[seat]
-        assert team[seat].meant.tolist() == list(meant)
+        assert team[seat]._team_arms.tolist() == list(meant)
         beliefs.update(meant, reward, seen)
     assert start > 0
