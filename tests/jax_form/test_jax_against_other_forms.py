@@ -116,6 +116,34 @@ def test_collisions(setting, feedback, family, shape):
     require_alike(mm.jax_env(bandit, setting, ROUNDS), bandit)
 
 
+RING = np.roll(np.eye(5), 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("model", "setting"),
+    [
+        ("table", mm.Setting(RING[:3, :3], ["x", "y", "x"], delay=1)),
+        ("table", "symmetric(delay=7)"),
+        ("graph", mm.Setting(RING, [0, 1, 1, 2, 0])),
+        ("graph", {"name": "full_asymmetry", "delay": 3}),
+        ("channels", mm.Setting(RING, "independent", delay=2)),
+        ("channels", mm.Setting(True, delay=ROUNDS + 1)),
+    ],
+)
+def test_the_parts_of_a_setting(model, setting):
+    rng = np.random.default_rng(0)
+    bandit = {
+        "table": lambda: random_chains(rng, (2, 3, 2), 3),
+        "graph": lambda: mm.Factored(
+            [((x, (x + 1) % 5), random_chains(rng, (2, 2), 2)) for x in range(5)], "own"
+        ),
+        "channels": lambda: mm.Collision(mm.Bernoulli(rng.random(6)), 5, "sensing"),
+    }[model]()
+    env = mm.jax_env(bandit, setting, ROUNDS, world_state=True)
+    other, state = require_alike(env, bandit)
+    np.testing.assert_equal(np.asarray(env.get_obs(state)["world_state"]), other.state())
+
+
 def test_a_crowd_on_channels():
     bandit = mm.Collision(mm.Bernoulli(np.linspace(0.1, 0.9, 12)), 9)
     require_alike(mm.jax_env(bandit, max_cycles=ROUNDS), bandit)

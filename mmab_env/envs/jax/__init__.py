@@ -3,6 +3,7 @@
 import importlib.util
 from typing import TYPE_CHECKING
 
+from ...core.setting import SettingLike
 from ...entries import ProblemLike
 from ..parallel import DEFAULT_BANDIT
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 def jax_env(
     bandit: ProblemLike = DEFAULT_BANDIT,
-    setting: str | None = None,
+    setting: SettingLike | None = None,
     max_cycles: int = 1000,
     *,
     player_id: bool = True,
@@ -24,7 +25,7 @@ def jax_env(
     Args:
         bandit: A bandit, a function `rng -> bandit` that is called for each copy and episode, or
             either as plain data: see `as_problem`.
-        setting: What players see: one of `SETTINGS`. Default: the bandit's usual one.
+        setting: What players see: a `Setting`, or its name. Default: the bandit's usual one.
         max_cycles: The rounds in an episode.
         player_id: Put the observer's number in each observation, for players who share weights.
         equal_arms: Give all players the same number of actions, as `equal_arms` does.

@@ -16,12 +16,14 @@ from ...bandits.source import seeded_instance
 from ...core.checks import whole_number
 from ...core.rounds import new_round
 from ...core.rules import Rules
+from ...core.setting import Setting, SettingLike
 from ...entries import ProblemLike, as_problem
 from ..attributes import fixed
 from ..equal_arms import equal_action_count
 from ..pickling import PicklesFunctions
 from ..spaces import reward_bounds
 from ..views import Views
+from .arrivals import Arrivals, Rings
 from .instances import Episode, Instances
 from .noise import Noise
 from .observing import Observer
@@ -38,7 +40,10 @@ jitted = functools.partial(jax.jit, static_argnums=0)
 @jax.tree_util.register_dataclass
 @dataclasses.dataclass(frozen=True)
 class State:
-    """All that one copy of the environment knows. It is not for a policy's or a critic's eyes."""
+    """All that one copy of the environment knows. It is not for a policy's or a critic's eyes.
+
+    `arms` were played in the last round. `signals`, and the arms as they are `read`, arrived in it.
+    """
 
     step: jax.Array
     done: jax.Array
@@ -48,6 +53,8 @@ class State:
     lost_regret: jax.Array
     seed: jax.Array | None
     episode: Episode
+    read: jax.Array | None
+    rings: Rings | None
 
 
 Step = tuple[ByName, State, ByName, ByName, dict[str, Any]]
@@ -66,7 +73,7 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
     def __init__(
         self,
         bandit: ProblemLike,
-        setting: str | None,
+        setting: SettingLike | None,
         max_cycles: int,
         player_id: bool,
         equal_arms: bool,
@@ -84,9 +91,11 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
 
         self._bounds = bounds = reward_bounds(problem, sample)
         self._instances = Instances(problem, rules, bounds)
-        game = new_round(sample.model([sample], rules, 1), rules, bounds)
-        self._draws, self._signals = game.model.draws, game.model.signals
-        self._observer = Observer(game.exposure, views := Views(rules.layout, player_id))
+        model = sample.model([sample], rules, 1)
+        self._draws, self._signals = model.draws, model.signals
+        self._arrivals = Arrivals(rules, self._signals)
+        views = Views(rules.layout, player_id)
+        self._observer = Observer(new_round(model, rules, bounds).exposure, views)
         self._world_state, self.state_size = world_state, rules.layout.state_size
 
         box = views.space(bounds)
@@ -108,7 +117,7 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
         return self._rules
 
     @fixed
-    def setting(self) -> str:
+    def setting(self) -> Setting:
         return self._rules.setting
 
     @fixed
@@ -143,6 +152,8 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
             lost_regret=jnp.float32(0),
             seed=self._instances.seed(key),
             episode=self._instances.blank(),
+            read=self._arrivals.nothing_read(),
+            rings=self._arrivals.empty_rings(),
         )
         return self.get_obs(state), state
 
@@ -162,8 +173,9 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
         """
         _, state, rewards, dones, infos = self.step_env(key, state, actions)
         if (restart := reset_state) is None:
-            # The episode's first step replaces these, so they need not be copied in every step.
-            restart = dataclasses.replace(self.reset(key)[1], episode=state.episode)
+            # An episode writes these before it reads them, so they need not be copied in each step.
+            restart = self.reset(key)[1]
+            restart = dataclasses.replace(restart, episode=state.episode, rings=state.rings)
         regret = jnp.where(restart.step == 0, state.regret, restart.regret)
         state = jax.tree.map(
             lambda new, old: old if new is old else jnp.where(dones["__all__"], new, old),
@@ -185,14 +197,18 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
         signals, gap = jnp.where(exist, signals, jnp.nan), jnp.where(exist, gap, jnp.nan)
         regret, lost = added(jnp.where(first, 0, state.regret), state.lost_regret, gap)
         done = self._is_last(state.step + 1)
-        state = State(state.step + 1, done, arms, signals, regret, lost, state.seed, episode)
+        rings, arrived, signals = self._arrivals.passed(state.rings, state.step, arms, signals)
+        read = self._arrivals.read(arrived, Noise.drawn(key, self._arrivals.draws, self._draws))
+        state = State(
+            state.step + 1, done, arms, signals, regret, lost, state.seed, episode, read, rings
+        )
         paid = zip(self.agents, self._observer.exposure.paid, strict=True)
         rewards = {name: signals[place] for name, place in paid}
         dones = dict.fromkeys([*self.agents, "__all__"], done)
         return self.get_obs(state), state, rewards, dones, {}
 
     def get_obs(self, state: State) -> ByName:
-        views = self._observer.views_of(state.arms, state.signals)
+        views = self._observer.views_of(state.arms, state.signals, state.read)
         observations = dict(zip(self.agents, views, strict=True))
         if self._world_state:
             observations["world_state"] = self._observer.joint_action(state.arms)

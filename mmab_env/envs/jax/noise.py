@@ -37,9 +37,11 @@ class Noise(NamedTuple):
     low: jax.Array
 
     @staticmethod
-    def drawn(key: jax.Array, count: int) -> Noise:
+    def drawn(key: jax.Array, count: int, after: int = 0) -> Noise:
+        """Return `count` numbers, which are independent of a draw of `after` with the same key."""
+        first = _SEED_WORDS + 2 * after
         # Most laws never read the low digits, and the compiler then does not draw them.
-        return Noise(words(key, _SEED_WORDS, count), words(key, _SEED_WORDS + count, count))
+        return Noise(words(key, first, count), words(key, first + count, count))
 
     @staticmethod
     def of(uniform: Floats) -> Noise:

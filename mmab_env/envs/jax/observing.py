@@ -25,10 +25,19 @@ class Observer:
     def joint_action(self, arms: jax.Array) -> jax.Array:
         return (arms[self.owners] == self.arm_of_slot).astype(jnp.float32)
 
-    def views_of(self, arms: jax.Array, signals: jax.Array) -> list[jax.Array]:
+    def views_of(
+        self, arms: jax.Array, signals: jax.Array, read: jax.Array | None
+    ) -> list[jax.Array]:
+        """Return each player's view. The others' arms are those of `Arrivals.read`, if given."""
         signals = signals.clip(self.exposure.low, self.exposure.high)
         joint = self.joint_action(arms)
-        return [self._view(player, arms, joint, signals) for player in range(len(arms))]
+        if read is None and self.exposure.sight is None:
+            return [self._view(player, arms, joint, signals) for player in range(len(arms))]
+        # A player's own action is neither late nor misread.
+        rows = jnp.where(np.eye(len(arms), dtype=bool), arms, arms if read is None else read)
+        if self.exposure.sight is not None:
+            rows = jnp.where(self.exposure.sight, rows, -1)
+        return [self._view(x, row, self.joint_action(row), signals) for x, row in enumerate(rows)]
 
     def _view(
         self, player: int, arms: jax.Array, joint: jax.Array, signals: jax.Array
@@ -36,7 +45,7 @@ class Observer:
         exposure, layout, size = self.exposure, self.layout, self.views.size
         places = np.arange(size, dtype=jnp.int32)
         view: Any = self.views.of(player, layout.blank())
-        if exposure.sees_actions and len(arms) > _FEW:
+        if (exposure.sees_actions or exposure.sight is not None) and len(arms) > _FEW:
             view = jnp.concatenate([joint, view[layout.state_size :]])
         else:
             seen = [other for other in range(len(arms)) if exposure.sees(player, other)]
