@@ -23,8 +23,8 @@ def jax_env(
     """Return a JaxMARL environment, whose `reset` and `step` can be jitted, mapped and scanned.
 
     Args:
-        bandit: A bandit, a function `rng -> bandit` that is called for each copy and episode, or
-            either as plain data: see `as_problem`.
+        bandit: A bandit or a `Game`, a function of `rng` that draws one for each copy and episode,
+            or either as plain data: see `as_problem`.
         setting: What players see: a `Setting`, or its name. Default: the bandit's usual one.
         max_cycles: The rounds in an episode.
         player_id: Put the observer's number in each observation, for players who share weights.

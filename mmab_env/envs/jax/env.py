@@ -92,7 +92,7 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
         self._bounds = bounds = reward_bounds(problem, sample)
         self._instances = Instances(problem, rules, bounds)
         model = sample.model([sample], rules, 1)
-        self._draws, self._signals = model.draws, model.signals
+        self._draws, self._signals = self._instances.draws, model.signals
         self._arrivals = Arrivals(rules, self._signals)
         views = Views(rules.layout, player_id)
         self._observer = Observer(new_round(model, rules, bounds).exposure, views)
@@ -143,18 +143,7 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
 
         For a bandit function, `key` decides the instance.
         """
-        state = State(
-            step=jnp.int32(0),
-            done=jnp.array(False),
-            arms=jnp.full(self.num_agents, -1, jnp.int32),
-            signals=jnp.zeros(self._signals, jnp.float32),
-            regret=jnp.float32(0),
-            lost_regret=jnp.float32(0),
-            seed=self._instances.seed(key),
-            episode=self._instances.blank(),
-            read=self._arrivals.nothing_read(),
-            rings=self._arrivals.empty_rings(),
-        )
+        state = self._shown_first(jnp.array(True), self._blank(key))
         return self.get_obs(state), state
 
     @jitted
@@ -174,14 +163,17 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
         _, state, rewards, dones, infos = self.step_env(key, state, actions)
         if (restart := reset_state) is None:
             # An episode writes these before it reads them, so they need not be copied in each step.
-            restart = self.reset(key)[1]
-            restart = dataclasses.replace(restart, episode=state.episode, rings=state.rings)
+            restart = dataclasses.replace(
+                self._blank(key), episode=state.episode, rings=state.rings
+            )
         regret = jnp.where(restart.step == 0, state.regret, restart.regret)
         state = jax.tree.map(
             lambda new, old: old if new is old else jnp.where(dones["__all__"], new, old),
             dataclasses.replace(restart, regret=regret),
             state,
         )
+        if reset_state is None:
+            state = self._shown_first(dones["__all__"], state)
         return self.get_obs(state), state, rewards, dones, infos
 
     @jitted
@@ -192,7 +184,9 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
         """
         arms, exist = self._arms(actions)
         first = state.step == 0
-        episode = self._instances.begun(first, state.seed, state.episode)
+        episode = state.episode
+        if not self._rules.context_size:
+            episode = self._instances.begun(first, state.seed, episode)
         signals, gap, episode = self._instances.pay(episode, arms, self._noise(key))
         signals, gap = jnp.where(exist, signals, jnp.nan), jnp.where(exist, gap, jnp.nan)
         regret, lost = added(jnp.where(first, 0, state.regret), state.lost_regret, gap)
@@ -209,6 +203,8 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
 
     def get_obs(self, state: State) -> ByName:
         views = self._observer.views_of(state.arms, state.signals, state.read)
+        if (contexts := self._instances.contexts(state.episode)) is not None:
+            views = [*map(self._observer.with_context, views, contexts, strict=True)]
         observations = dict(zip(self.agents, views, strict=True))
         if self._world_state:
             observations["world_state"] = self._observer.joint_action(state.arms)
@@ -229,6 +225,28 @@ class BanditJaxEnv(PicklesFunctions, MultiAgentEnv):  # type: ignore[misc]
         if _own(state).step.ndim:
             raise ValueError("bandit_of takes one copy: jax.tree.map(lambda x: x[copy], states)")
         return self._instances.bandit(_own(state).seed)
+
+    def _shown_first(self, due: jax.Array, state: State) -> State:
+        """Begin the episode before its first step, if the first observations depend on that."""
+        if not self._rules.context_size:
+            return state
+        return dataclasses.replace(
+            state, episode=self._instances.begun(due, state.seed, state.episode)
+        )
+
+    def _blank(self, key: jax.Array) -> State:
+        return State(
+            step=jnp.int32(0),
+            done=jnp.array(False),
+            arms=jnp.full(self.num_agents, -1, jnp.int32),
+            signals=jnp.zeros(self._signals, jnp.float32),
+            regret=jnp.float32(0),
+            lost_regret=jnp.float32(0),
+            seed=self._instances.seed(key),
+            episode=self._instances.blank(),
+            read=self._arrivals.nothing_read(),
+            rings=self._arrivals.empty_rings(),
+        )
 
     def _noise(self, key: jax.Array) -> Noise:
         return Noise.drawn(key, self._draws)

@@ -1,11 +1,11 @@
-"""Gives each episode its instance, and its Markov chains at their start.
+"""Gives each episode its instance, and its Markov chains or its game at their start.
 
 A bandit function is Python, so it runs on the host, with a seed from the episode's key. That
 happens in the episode's first step and not in `reset`, because wrappers that restart episodes
-call `reset` in every step and throw most results away.
+call `reset` in every step and throw most results away. Only a game with contexts cannot wait, since
+its first observation shows them.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -17,13 +17,12 @@ from ...bandits.source import RandomProblem, keyed_instances, seeded_instance
 from ...bandits.stack import Stack
 from ...core.rules import Rules
 from ..spaces import require_observable
+from .games import model as _  # noqa: F401 (it adds itself to the models)
 from .laws import Chains, Tables
 from .models import model_of
 from .noise import Noise, instance_seed
 
 _SURVEYED = 64
-# The share of a table's spread that rounding to float32 may take.
-_PRECISION = 1e-3
 
 
 class Episode(NamedTuple):
@@ -34,19 +33,23 @@ class Episode(NamedTuple):
 
 
 class Instances:
-    """The instances of a problem, whose observations are clipped to `bounds`."""
+    """The instances of a problem, whose observations are clipped to `bounds`.
+
+    Attributes:
+        draws: How many numbers of noise a round takes.
+    """
 
     def __init__(self, problem: Problem, rules: Rules, bounds: tuple[float, float]) -> None:
         self.problem, self.fresh, self._bounds = problem, callable(problem), bounds
         self._sample = sample = seeded_instance(problem, 0)
         others = range(1, _SURVEYED if self.fresh else 1)
         samples = [sample, *(seeded_instance(problem, seed, sample) for seed in others)]
-        _require_precision(samples)
         self._model = model_of(sample)(samples, rules)
+        self.draws = self._model.draws
         self._tables = jax.tree.map(lambda rows: rows[0], self._model.tables(Stack([sample])))
 
     def seed(self, key: jax.Array) -> jax.Array | None:
-        return instance_seed(key) if self.fresh else None
+        return instance_seed(key) if self.fresh or self._model.has_start else None
 
     def bandit(self, seed: Any) -> Bandit:
         bandit: Bandit = self._stack(np.asarray(seed)[None])[0] if self.fresh else self._sample
@@ -64,7 +67,10 @@ class Instances:
 
     def blank(self) -> Episode:
         tables = jax.tree.map(jnp.zeros_like, self._tables) if self.fresh else None
-        return Episode(tables, self._model.laws.first_chains())
+        return Episode(tables, self._model.first_chains())
+
+    def contexts(self, episode: Episode) -> jax.Array | None:
+        return self._model.contexts(episode.chains)
 
     def begun(self, due: jax.Array, seed: Any, episode: Episode) -> Episode:
         """Return the start of the seed's episode if that is `due`, and otherwise `episode`."""
@@ -76,6 +82,8 @@ class Instances:
                     self._drawn, new.tables, carried[0], seed, vmap_method="broadcast_all"
                 )
                 new = new._replace(tables=tables)
+            if self._model.has_start:
+                new = new._replace(chains=self._model.started(new.tables or self._tables, seed))
             return jnp.array(False), new
 
         if not jax.tree.leaves(episode):
@@ -102,23 +110,3 @@ class Instances:
             return whole
 
         return jax.tree.map(placed, self._model.tables(self._stack(np.asarray(seeds)[due])))
-
-
-def _require_precision(samples: Sequence[Bandit]) -> None:
-    """Refuse a game that float32 would change. One instance's near tie is no reason to."""
-
-    def is_blurred(part: Bandit) -> bool:
-        low, high = part.mean_range
-        rounding = max(abs(low), abs(high), 1e-30) * 2.0**-24
-        # Means that differ only by float64's rounding are equal.
-        return bool(part.gaps.any()) and rounding > _PRECISION * max(
-            high - low, part.own_noise_scale
-        )
-
-    for versions in zip(*(one.tables for one in samples), strict=True):
-        if all(map(is_blurred, versions)):
-            low, high = versions[0].mean_range
-            raise ValueError(
-                f"jax_env pays float32 rewards, which would blur means from {low!r} to {high!r}. "
-                "Shift or scale the rewards, or use vector_env."
-            )

@@ -20,31 +20,75 @@ from .sums import gap_of, split
 # The signals, the gap, and the chains after the round.
 Outcome = tuple[jax.Array, jax.Array, Chains]
 
+# The share of a table's spread that rounding to float32 may take.
+PRECISION = 1e-3
+
+_MODELS: dict[Any, type[Model]] = {}
+
 
 class Model:
-    """What actions pay in instances like the `samples`. `tables` turns instances into arrays."""
+    """What actions pay in instances like the `samples`.
+
+    A subclass declares which `Bandit.model` it `plays`. Its chains are all that rounds change.
+
+    Attributes:
+        draws: How many numbers of noise a round takes.
+        has_start: Whether an episode's first chains come from `started`.
+    """
+
+    draws: int
+    has_start = False
+
+    def __init_subclass__(cls, plays: Any = None) -> None:
+        if plays is not None:
+            _MODELS[plays] = cls
 
     def __init__(self, samples: Sequence[Bandit], rules: Rules) -> None:
         self.rules = rules
-        owners = 1 if rules.channels else rules.rewards_per_round
-        self.laws = Banks([one.tables for one in samples], owners)
 
     def tables(self, stack: Stack) -> Tables:
         """Return arrays with a row for each instance."""
-        return {"laws": self.laws.tables(stack), **self._gap_tables(stack)}
+        raise NotImplementedError
+
+    def first_chains(self) -> Chains:
+        raise NotImplementedError
+
+    def started(self, tables: Tables, seed: jax.Array) -> Chains:
+        raise NotImplementedError
+
+    def contexts(self, chains: Chains) -> jax.Array | None:
+        """Return a row for each player, if the rules have contexts."""
+        return None
+
+    def pay(self, tables: Tables, chains: Chains, arms: jax.Array, noise: Noise) -> Outcome:
+        raise NotImplementedError
 
     def require_playable(self, bandit: Bandit) -> None:
         if model_of(bandit) is not type(self):
             raise own_code(bandit, "model")
 
+
+class OfLaws(Model):
+    """A model whose rewards are drawn from the laws of tables."""
+
+    def __init__(self, samples: Sequence[Bandit], rules: Rules) -> None:
+        super().__init__(samples, rules)
+        _require_precision(samples)
+        self.draws = samples[0].model(samples[:1], rules, 1).draws
+        owners = 1 if rules.channels else rules.rewards_per_round
+        self.laws = Banks([one.tables for one in samples], owners)
+
+    def tables(self, stack: Stack) -> Tables:
+        return {"laws": self.laws.tables(stack), **self._gap_tables(stack)}
+
+    def first_chains(self) -> Chains:
+        return self.laws.first_chains()
+
     def _gap_tables(self, stack: Stack) -> Tables:
         raise NotImplementedError
 
-    def pay(self, tables: Tables, chains: Chains, arms: jax.Array, noise: Noise) -> Outcome:
-        raise NotImplementedError
 
-
-class Table(Model):
+class Table(OfLaws, plays=Bandit.model):
     def _gap_tables(self, stack: Stack) -> Tables:
         return {"gaps": stack.gaps().astype(np.float32)}
 
@@ -54,7 +98,7 @@ class Table(Model):
         return rewards[:, 0], taken(tables["gaps"], joint), chains
 
 
-class Graph(Model):
+class Graph(OfLaws, plays=Factored.model):
     def __init__(self, samples: Sequence[Bandit], rules: Rules) -> None:
         super().__init__(samples, rules)
         shape = len(rules.groups), max(map(len, rules.groups))
@@ -81,7 +125,7 @@ class Graph(Model):
         return signals, gap, chains
 
 
-class Channels(Model):
+class Channels(OfLaws, plays=Collision.model):
     def _gap_tables(self, stack: Stack) -> Tables:
         best = stack.best_means()
         return {
@@ -110,16 +154,29 @@ class Channels(Model):
         return signals, gap, chains
 
 
-_MODELS: dict[Any, type[Model]] = {
-    Bandit.model: Table,
-    Factored.model: Graph,
-    Collision.model: Channels,
-}
-
-
 def model_of(bandit: Bandit) -> type[Model]:
     if bandit.model not in _MODELS:
         raise own_code(bandit, "model")
     if bandit.parts and type(bandit).fill_noise is not Composite.fill_noise:
         raise own_code(bandit, "fill_noise")
     return _MODELS[bandit.model]
+
+
+def _require_precision(samples: Sequence[Bandit]) -> None:
+    """Refuse a game that float32 would change. One instance's near tie is no reason to."""
+
+    def is_blurred(part: Bandit) -> bool:
+        low, high = part.mean_range
+        rounding = max(abs(low), abs(high), 1e-30) * 2.0**-24
+        # Means that differ only by float64's rounding are equal.
+        return bool(part.gaps.any()) and rounding > PRECISION * max(
+            high - low, part.own_noise_scale
+        )
+
+    for versions in zip(*(one.tables for one in samples), strict=True):
+        if all(map(is_blurred, versions)):
+            low, high = versions[0].mean_range
+            raise ValueError(
+                f"jax_env pays float32 rewards, which would blur means from {low!r} to {high!r}. "
+                "Shift or scale the rewards, or use vector_env."
+            )

@@ -39,6 +39,10 @@ class Observer:
             rows = jnp.where(self.exposure.sight, rows, -1)
         return [self._view(x, row, self.joint_action(row), signals) for x, row in enumerate(rows)]
 
+    def with_context(self, view: jax.Array, context: jax.Array) -> jax.Array:
+        start = self.layout.context_start
+        return jnp.concatenate([view[:start], context, view[start + len(context) :]])
+
     def _view(
         self, player: int, arms: jax.Array, joint: jax.Array, signals: jax.Array
     ) -> jax.Array:
