@@ -1,4 +1,4 @@
-"""Checks that your own environment, wrapper or agent keeps to the rules of a setting.
+"""Checks that your own environment, wrapper, agent or game keeps to the rules of a setting.
 
 A leak of information crashes nothing, and only makes a learner look better than it is.
 """
@@ -6,5 +6,6 @@ A leak of information crashes nothing, and only makes a learner look better than
 from .agents import check_agent
 from .environments import check_env
 from .failure import ConformanceError
+from .games import check_game
 
-__all__ = ["ConformanceError", "check_agent", "check_env"]
+__all__ = ["ConformanceError", "check_agent", "check_env", "check_game"]

@@ -11,11 +11,13 @@ import numpy as np
 
 from ..bandits import Bandit, Bernoulli
 from ..compiled.errors import CompileError, DifferenceError, warn_of
-from ..core.agent import AgentFactory, Player
+from ..core.agent import AgentFactory, Player, show_start
 from ..core.checks import whole_number
 from ..core.observations import Observation
+from ..core.setting import Setting, SettingLike
 from ..entries import ProblemLike, as_problem
 from ..envs.parallel import BanditEnv
+from ..games.adapter import GameBandit
 from ..seeding import run_seeds
 from ..simulation.job import Job, checked_factories
 from ..simulation.playing.comparison import compare_with_python
@@ -27,6 +29,10 @@ from .sharing import shared_contents
 # The arm counts differ, which shows up an agent that reads another player's count.
 _BANDIT = Bernoulli([[[0.5, 0.2], [0.3, 0.6], [0.4, 0.1]], [[0.1, 0.8], [0.4, 0.7], [0.6, 0.3]]])
 _COMPARED_ROUNDS = 10_000
+_ITERATOR_ADVICE = (
+    ". Python cannot copy an iterator from itertools. Keep a list and a position in it instead, "
+    "as in arms[self.rounds % len(arms)] for itertools.cycle(arms)."
+)
 
 
 class Move(NamedTuple):
@@ -39,7 +45,7 @@ class Move(NamedTuple):
 
 def check_agent(
     factory: AgentFactory | Sequence[AgentFactory],
-    setting: str,
+    setting: SettingLike,
     *,
     bandit: ProblemLike = _BANDIT,
     horizon: int = 400,
@@ -48,15 +54,15 @@ def check_agent(
     """Check that a team plays valid arms, shares no state, obeys its seed and pickles mid-run.
 
     A team under `@mm.jit` must also play the same arms compiled and interpreted, for at least
-    10,000 rounds. If it cannot be compiled, there is the same `CompileWarning` as in `simulate`.
-    The function returns nothing if every check passes.
+    10,000 rounds, or in a `Game` for `horizon`. If it cannot be compiled, there is the same
+    `CompileWarning` as in `simulate`. The function returns nothing if every check passes.
 
     Args:
         factory: An agent class, a function `(rules, player, seed) -> agent`, or a list with one
             of those for each player.
-        setting: The setting to play in, which is one of `mm.SETTINGS`.
-        bandit: The bandit to play. The default is a table of 2×3×2 Bernoulli arms, so give a
-            `Factored` or a `Collision` bandit to a learner that needs one.
+        setting: The `Setting` to play in, or its name.
+        bandit: The bandit or the `Game` to play. The default is a table of 2×3×2 Bernoulli arms, so
+            give a graph, channels or a game with contexts to a learner that needs them.
         horizon: The rounds in each game. Raise it if the learner has phases that start later.
         seed: The seed of the rewards and of the team.
 
@@ -67,9 +73,10 @@ def check_agent(
     (own_seed, other_seed), (team_seed, _) = np.array(run_seeds(seed, range(2))).tolist()
 
     def new_game(environment_seed: int = own_seed) -> _Game:
-        env = BanditEnv(bandit, setting, horizon)
-        env.reset(environment_seed)
-        return _Game(env, checked_factories(factory, env.rules.players), team_seed)
+        env = BanditEnv(bandit, Setting.of(setting), horizon)
+        first, _ = env.reset(environment_seed)
+        factories = checked_factories(factory, env.rules.players)
+        return _Game(env, [*first.values()], factories, team_seed)
 
     record = _watched_game(new_game)
     again = new_game()
@@ -85,15 +92,16 @@ def check_agent(
     for player in range(len(record.team)):
         _check_isolation(record, player, new_game(other_seed))
     _check_copies(record, new_game())
-    _check_compiled(factory, record.env.bandit, setting, max(horizon, _COMPARED_ROUNDS), seed)
+    env = record.env
+    # A game may be defined for no more rounds than were asked for.
+    rounds = horizon if isinstance(env.bandit, GameBandit) else max(horizon, _COMPARED_ROUNDS)
+    _check_compiled(factory, env.bandit, env.setting, rounds, seed)
 
 
 def _check_compiled(factory: Any, bandit: Bandit, setting: str, horizon: int, seed: int) -> None:
-    rules = bandit.rules(setting, horizon)
-    environment_seed, team_seed = (seeds.item() for seeds in run_seeds(seed, range(1)))
-    factories = checked_factories(factory, rules.players)
-    job = Job(bandit, factories, rules, np.array([horizon]), seed, environment_seed, bandit)
-    if can_run(job.team(rules, team_seed), rules):
+    job = Job.of(bandit, factory, setting, np.array([horizon]), seed, first_run=0)
+    rules, team_seed = job.rules, run_seeds(seed, range(1))[1].item()
+    if bandit.compiles and can_run(job.team(rules, team_seed), rules):
         try:
             compare_with_python(job, TeamCompiler(job), bandit, rules, team_seed, horizon)
         except DifferenceError as error:
@@ -103,8 +111,10 @@ def _check_compiled(factory: Any, bandit: Bandit, setting: str, horizon: int, se
 
 
 class _Game:
-    def __init__(self, env: BanditEnv, factories: Sequence[AgentFactory], seed: int) -> None:
-        self.env, self._factories, self._seed = env, factories, seed
+    def __init__(
+        self, env: BanditEnv, first: list[Observation], factories: Sequence[AgentFactory], seed: int
+    ) -> None:
+        self.env, self._first, self._factories, self._seed = env, first, factories, seed
         self.team = [self.new_agent(player) for player in range(len(factories))]
         self.moves: list[list[Move]] = [[] for _ in self.team]
 
@@ -112,6 +122,7 @@ class _Game:
         agent = self._factories[player](self.env.rules, player, self._seed)
         if not (hasattr(agent, "act") and hasattr(agent, "observe")):
             raise ConformanceError(f"player_{player}'s agent needs act() and observe(): {agent!r}")
+        show_start(agent, self._first[player].copy(), self.env.rules)
         return agent
 
     def play(self, rounds: int) -> None:
@@ -190,6 +201,7 @@ def _check_copies(record: _Game, game: _Game) -> None:
             except Exception as error:
                 raise ConformanceError(
                     f"{way} player_{player}'s agent after round {half} failed: {error!r}"
+                    + _ITERATOR_ADVICE * ("itertools." in str(error))
                 ) from error
             _require_same(
                 player,

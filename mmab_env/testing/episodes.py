@@ -15,7 +15,9 @@ from ..bandits import Bandit, Bernoulli, Categorical
 from ..core.checks import Floats
 from ..envs.parallel import BanditEnv
 from ..envs.streams import Streams
+from ..games.adapter import GameBandit
 from .failure import ConformanceError
+from .stand_in import StandIn, StandInWithContexts
 
 Plan = NDArray[np.int64]
 
@@ -48,6 +50,7 @@ class Stage:
         self.arms = tuple(int(space.n) for space in spaces)
         self._instances: dict[int, Bandit] = {}
         self.wraps_ours = isinstance(env.unwrapped, BanditEnv)
+        self.plays_game = self.wraps_ours and isinstance(env.unwrapped.bandit, GameBandit)
         if self.wraps_ours and len(self.arms) == len(env.unwrapped.bandit.arms):
             # Under `equal_arms`, the further actions are other names for the same arms.
             self.arms = tuple(map(min, self.arms, env.unwrapped.bandit.arms, strict=True))
@@ -55,32 +58,49 @@ class Stage:
     def random_plan(self, rng: np.random.Generator, rounds: int) -> Plan:
         return rng.integers(self.arms, size=(rounds, len(self.arms)))
 
+    def random_heads(self, rng: np.random.Generator, rounds: int) -> NDArray[np.bool_]:
+        """Return a script for `play_scripted`."""
+        draws = len(self.arms) if self.plays_game else self.env.unwrapped._game.model.draws
+        return rng.random((rounds, draws)) < 0.5
+
     def play(
-        self, plan: Plan, seed: int, spread: float | None = None, watch: bool = True
+        self, plan: Plan, seed: int, spread: float | None = None, viewers: list[str] | None = None
     ) -> Episode:
         """Play until the plan or the episode ends.
 
         Our own environment is made to end with the plan. Given a `spread`, it also plays a
         two-valued bandit, whose chances lie that far around one half: then many joint actions
         lead to the same rewards, and whatever else tells them apart stands out. Its observations
-        are kept only with `watch`.
+        are kept only for the `viewers`, who by default are all players.
         """
         if not self.wraps_ours:
             return self._record(plan, seed, self.players)
         with self._borrowed(len(plan), Streams()) as base:
             if spread is not None:
                 base._problem = functools.partial(_two_valued_like, base.bandit, spread)
-            return self._record(plan, seed, self.players if watch else [])
+            return self._record(plan, seed, self.players if viewers is None else viewers)
 
-    def play_scripted(self, plan: Plan, heads: Any, instance: int, viewer: str) -> Episode:
-        """Play one of two two-valued bandits, in which `heads` decides every draw."""
+    def play_scripted(self, plan: Plan, heads: Any, instance: int, *viewers: str) -> Episode:
+        """Play one of two two-valued bandits, in which `heads` decides every reward's draw.
+
+        The seed is always the same, and so are the rounds that are misread.
+        """
+        if self.plays_game:
+            return self.play_stand_in(plan, instance, list(viewers), heads=heads)
         with self._borrowed(len(plan), _Scripted(heads)) as base:
             if instance not in self._instances:
                 self._instances[instance] = _two_valued_like(
                     base.bandit, SPREAD, np.random.default_rng(instance)
                 )
             base._problem = lambda rng: self._instances[instance]
-            return self._record(plan, 0, [viewer])
+            return self._record(plan, 0, list(viewers))
+
+    def play_stand_in(self, plan: Plan, instance: int, viewers: list[str], **cues: Any) -> Episode:
+        """Do the same for a user's game. The `cues` are for its `StandIn`."""
+        with self._borrowed(len(plan), Streams()) as base:
+            game = _two_valued_like(base.bandit, SPREAD, np.random.default_rng(instance), **cues)
+            base._problem = lambda rng: game
+            return self._record(plan, 0, viewers)
 
     @contextlib.contextmanager
     def _borrowed(self, rounds: int, streams: Streams) -> Iterator[Any]:
@@ -148,7 +168,7 @@ class Stage:
             return views
 
 
-def _two_valued_like(bandit: Any, spread: float, rng: np.random.Generator) -> Bandit:
+def _two_valued_like(bandit: Any, spread: float, rng: np.random.Generator, **cues: Any) -> Bandit:
     """Return a game like `bandit` whose tables pay two values, within its observations' bounds."""
 
     def table(arms: tuple[int, ...], sides: tuple[float, float]) -> Bandit:
@@ -158,6 +178,10 @@ def _two_valued_like(bandit: Any, spread: float, rng: np.random.Generator) -> Ba
             return Bernoulli(chances)
         return Categorical(sides, np.stack([1 - chances, chances], -1), reward_range=sides)
 
+    if isinstance(bandit, GameBandit):
+        rules = bandit.rules(None, 1)
+        kind = StandInWithContexts if rules.context_size else StandIn
+        return GameBandit(kind(rules, spread, rng, **cues))
     if not bandit.parts:
         return table(bandit.arms, bandit.reward_range)
     # A power of two, so that sums are exact in any order.

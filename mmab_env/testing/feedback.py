@@ -13,7 +13,7 @@ from ..core.rules import Rules
 from .episodes import STATE, Episode, Stage
 from .failure import ConformanceError
 from .scripts import Change, InGraph, Move, OnChannels, Viewer
-from .views import THE_INSTANCE, describe, hidden_action_error, leak_error
+from .views import THE_INSTANCE, describe, hidden_action_error, leak_error, seen_by
 
 _ROUNDS = 40
 # How often a random change is tried until it suits, and how many that suit are played.
@@ -31,11 +31,12 @@ def check_feedback(stage: Stage, claimed: Rules, feedback: str, rng: np.random.G
     rounds = min(max(_DRAWS // draws, 2), _ROUNDS)
     count = min(max(_ALL_DRAWS // (draws * rounds), 4), _VIEWERS)
     for player in sorted(rng.permutation(rules.players)[:count].tolist()):
-        viewer = (OnChannels if rules.channels else InGraph)(rules, feedback, player, rng)
+        seen = seen_by(claimed, player)
+        viewer = (OnChannels if rules.channels else InGraph)(rules, feedback, player, seen, rng)
         probe = _Probe(stage, viewer, claimed)
         probe.require_no_leak([viewer.random_move() for _ in range(rounds)])
         probe.require_feedback()
-        if claimed.sees_actions:
+        if not claimed.setting.misread:
             probe.require_visible_actions()
 
 
@@ -44,9 +45,12 @@ class _Probe:
 
     def __init__(self, stage: Stage, viewer: Viewer, claimed: Rules) -> None:
         self.stage, self.viewer, self.name = stage, viewer, stage.players[viewer.player]
-        self.seen = slice(None) if claimed.sees_actions else slice(viewer.player, viewer.player + 1)
-        # A wrapper may make a common reward out of everybody's draws.
-        self.mixes_rewards = claimed.common_reward and not viewer.rules.common_reward
+        self.seen = np.array(viewer.seen)
+        # These rounds end each episode, so that all before them arrives.
+        self.waiting = [viewer.random_move()] * claimed.delay if claimed.delay else []
+        # A wrapper may make a shared reward out of several players' draws.
+        due, drawn = np.array(claimed.draw_of), np.array(viewer.rules.draw_of)
+        self.mixes_rewards = (drawn[due == due[viewer.player]] != drawn[viewer.player]).any()
 
     def require_no_leak(self, moves: list[Move]) -> None:
         base = self._play(moves)
@@ -72,7 +76,7 @@ class _Probe:
 
     def require_visible_actions(self) -> None:
         arms, rng = self.stage.arms, self.viewer.rng
-        others = [x for x, count in enumerate(arms) if count > 1 and x != self.viewer.player]
+        others = [x for x in self.viewer.seen if arms[x] > 1 and x != self.viewer.player]
         for other in rng.permutation(others)[: max(_VIEWERS // len(arms), _PROBES)].tolist():
             move = self.viewer.random_move()
             # No draw pays, so the reward cannot tell of the action either.
@@ -103,7 +107,7 @@ class _Probe:
         return np.array_equal(one, other)
 
     def _play(self, moves: list[Move], instance: int = 0) -> Episode:
-        plan, heads = (np.array(column) for column in zip(*moves, strict=True))
+        plan, heads = (np.array(column) for column in zip(*moves, *self.waiting, strict=True))
         return self.stage.play_scripted(plan, heads, instance, self.name)
 
     def _require_alike(self, one: Episode, other: Episode, leak: str, names: list[str]) -> None:

@@ -19,6 +19,7 @@ from ..envs.jax.instances import Instances
 from ..envs.jax.noise import Noise
 from ..envs.parallel import BanditEnv
 from ..envs.streams import Streams
+from ..games.adapter import GameBandit
 from .failure import ConformanceError
 
 # Its value is part of every `jit` cache's key, so staged code is never mistaken for the real one.
@@ -33,6 +34,11 @@ class AsParallel(ParallelEnv):  # type: ignore[misc]
             raise TypeError(f"a JaxMARL environment must wrap one from jax_env, unlike {env!r}")
         self._env, self._base = env, base
         self._director = BanditEnv(base.problem, base.setting, base.max_cycles)
+        if isinstance(self._director.bandit, GameBandit):
+            raise ValueError(
+                "check_env cannot stage episodes of a Game in JAX. Use check_game(game, setting) "
+                "for the game, and check your wrappers around the jax_env of a table."
+            )
         self._staged_instances: Instances | None = None
         self._token, self._ending = object(), False
         self.possible_agents = list(env.agents)

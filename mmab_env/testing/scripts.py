@@ -24,9 +24,15 @@ Change = Callable[[Move], Move]
 
 
 class Viewer:
-    """One player of a game with these actual `rules`, who is meant to see `feedback`."""
+    """One player of a game with these actual `rules`, who is meant to see `feedback`.
 
-    def __init__(self, rules: Rules, feedback: str, player: int, rng: np.random.Generator) -> None:
+    It is also meant to see the actions of the players in `seen`, itself among them.
+    """
+
+    def __init__(
+        self, rules: Rules, feedback: str, player: int, seen: list[int], rng: np.random.Generator
+    ) -> None:
+        self.seen = seen
         self.rules, self.feedback, self.player, self.rng = rules, feedback, player, rng
 
     def random_move(self) -> Move:
@@ -48,9 +54,9 @@ class Viewer:
         return list(self.secrets().values())
 
     def other_actions(self, move: Move) -> Move:
-        """Change one player's arm or many, but not this player's."""
+        """Change one player's arm or many, but none that this player sees."""
         changed = self.rng.random(self.rules.players) < self.rng.choice([1, 1 / self.rules.players])
-        changed[self.player] = False
+        changed[self.seen] = False
         return move._replace(actions=np.where(changed, self._random_arms(), move.actions))
 
     def _random_arms(self) -> NDArray[np.int64]:
@@ -61,11 +67,13 @@ class Viewer:
 
 
 class InGraph(Viewer):
-    """`heads` has a row of the groups' draws for the team, or for each player."""
+    """`heads` has a row of the groups' draws for each set of players who share a reward."""
 
-    def __init__(self, rules: Rules, feedback: str, player: int, rng: np.random.Generator) -> None:
-        super().__init__(rules, feedback, player, rng)
-        self.row = player % rules.rewards_per_round
+    def __init__(
+        self, rules: Rules, feedback: str, player: int, seen: list[int], rng: np.random.Generator
+    ) -> None:
+        super().__init__(rules, feedback, player, seen, rng)
+        self.row = rules.draw_of[player]
         mine = np.array([player in group for group in rules.groups])
         self.visible = (mine & (feedback == "own")) | (feedback == "all")
 
@@ -128,8 +136,8 @@ class OnChannels(Viewer):
         return move._replace(heads=self._coins(move.heads.shape))
 
     def _other_channels(self, move: Move) -> Move:
-        """Rename the channels that this player is not on, which keeps every collision."""
-        others = np.flatnonzero(np.arange(self.rules.channels) != move.actions[self.player])
+        """Rename the channels on which this player sees nobody, which keeps every collision."""
+        others = np.setdiff1d(np.arange(self.rules.channels), move.actions[self.seen])
         names = np.arange(self.rules.channels)
         names[others] = self.rng.permutation(others)
         return move._replace(actions=names[move.actions])
