@@ -320,6 +320,8 @@ def _fixed(given: ProblemLike) -> Bandit:
     bandit = as_problem(given)
     if not isinstance(bandit, Bandit):
         raise TypeError(f"a bound needs one fixed bandit, not a {type(bandit).__name__}")
+    if not bandit.has_optimum:
+        raise ValueError(f"a bound needs fixed means, and {bandit} does not declare any")
     return bandit
 
 

@@ -63,6 +63,13 @@ def _groups() -> dict[str, dict[str, tuple[str, str]]]:
         rewards = "the reward is common" if rules.common_reward else "rewards are independent"
         return f"Others' actions are {actions}, and {rewards}."
 
+    parts = (
+        "Any of the four can be changed in these parts, as in 'symmetric(delay=5)'. "
+        "`sees` is true, false or a matrix of who sees whom. `rewards` is common, independent or a "
+        "label for each player. `delay` is a number of rounds, and `misread` is the chance that an "
+        f"action is shown as a random arm.\n\n{inspect.getdoc(Setting)}"
+    )
+    presets = {name: (name, exposure(Rules((1,), Setting.of(name), 1))) for name in SETTINGS}
     return {
         "learners": {
             name: describe(name, learner, catalogue.learner_parameters(learner))
@@ -72,7 +79,8 @@ def _groups() -> dict[str, dict[str, tuple[str, str]]]:
             name: describe(name, problem, parameters_of(problem))
             for name, problem in built_in_problems().items()
         },
-        "settings": {name: (name, exposure(Rules((1,), Setting.of(name), 1))) for name in SETTINGS},
+        "settings": presets
+        | {"Setting": ("Setting(sees=false, rewards=common, delay=0, misread=0)", parts)},
         "bounds": {
             name: describe(name, getattr(theory, name), Parameters({})) for name in theory.__all__
         },

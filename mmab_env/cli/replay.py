@@ -72,7 +72,8 @@ def replay(
     print(title)
     print(f"Regret after round {last:,}: {trace.regret[-1]:,.6g}")
     latest = f", last in round {off[-1]:,}" if len(off) else ""
-    print(f"Off a best joint arm in {len(off):,} of rounds {first:,} to {last:,}{latest}")
+    what = "Off a best joint arm" if trace.bandit.has_optimum else "Regret grew"
+    print(f"{what} in {len(off):,} of rounds {first:,} to {last:,}{latest}")
     print(*map(short, paths), sep="\n")
 
 

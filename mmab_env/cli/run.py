@@ -24,7 +24,8 @@ def run(
             "--problem",
             "-p",
             metavar="NAME",
-            help="A problem, such as figure1 or 'penalty(k=10)'. Repeatable.",
+            help="A problem, such as figure1, 'penalty(k=10)' or your own game as module:Class. "
+            "Repeatable.",
         ),
     ] = None,
     learner: Annotated[
@@ -40,8 +41,9 @@ def run(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="What players see and are paid, from `mmab list settings`. Default: each "
-            "problem's usual setting. Repeatable.",
+            help="What players see and are paid, from `mmab list settings`, such as symmetric, "
+            "'symmetric(delay=5)' or 'symmetric(sweep={delay: [0, 10]})'. Default: each problem's "
+            "usual setting. Repeatable.",
         ),
     ] = None,
     horizon: Annotated[

@@ -12,7 +12,7 @@ _WORDS = {"true": True, "false": False}
 def sorted_keys(given: Any, own_keys: Collection[str]) -> dict[str, Any]:
     """Return an entry as a mapping of `own_keys`. Any other key goes under "parameters"."""
     if isinstance(given, str):
-        given = _from_text(given)
+        given = from_text(given)
     if not isinstance(given, Mapping):
         return {"name": given}
     own = {key: x for key, x in given.items() if str(key).casefold() in own_keys}
@@ -27,7 +27,7 @@ def sorted_keys(given: Any, own_keys: Collection[str]) -> dict[str, Any]:
     return fields | {"parameters": {**rest, **nested}}
 
 
-def _from_text(text: str) -> dict[str, Any]:
+def from_text(text: str) -> dict[str, Any]:
     """Read `name` or `name(key=value, ...)`. Bare words are text."""
     name, bracket, rest = text.partition("(")
     try:

@@ -38,7 +38,8 @@ def as_problem(given: ProblemLike) -> Problem:
     Args:
         given: A name such as "climbing", a name with parameters such as "penalty(k=10)", or a
             mapping in the form of a study's problem, such as `{"name": "penalty", "k": 10}`. Files
-            are relative to the working folder. A bandit or a function is returned as it is.
+            are relative to the working folder. A bandit or a function is returned as it is, and a
+            `Game` as the bandit that plays it.
     """
     if isinstance(given, str | Mapping):
         return _built(given, Files(Path()), imported)
@@ -108,7 +109,8 @@ def recipe(name: Any, has_parameters: bool, find: Find) -> tuple[Any, Recipe]:
         return name, Recipe(target, Parameters({}), False, find)
     # Tell a function `rng -> bandit` from one that builds a problem from its parameters.
     first, default = next(iter(parameters_of(target).defaults.items()), ("", None))
-    builds = isinstance(name, str) or has_parameters or target in known.values()
+    is_game = isinstance(target, type) and issubclass(target, Game)
+    builds = is_game or isinstance(name, str) or has_parameters or target in known.values()
     takes_rng = first == "rng" or (default is REQUIRED and not builds)
     return name, Recipe(target, parameters_of(target, skip=int(takes_rng)), takes_rng, find)
 

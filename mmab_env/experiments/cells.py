@@ -7,7 +7,9 @@ from .. import problems
 from ..analysis.labels import in_words
 from ..bandits import Problem
 from ..core.agent import AgentFactory
+from ..core.setting import SETTINGS
 from .names import titled
+from .settings import setting_in_words
 
 # The problem, learner, setting, horizon, seed, checkpoints and record that a cell simulates.
 Game = tuple[Problem, AgentFactory, str, int, int, int | list[int], dict[str, Any]]
@@ -25,7 +27,7 @@ class Cell:
     Attributes:
         problem: The problem's label.
         problem_sweep: The value of each parameter that the problem sweeps, by name.
-        setting: The name of the setting.
+        setting: The whole name of the setting, such as "symmetric(delay=5)".
         horizon: The number of rounds in each run.
         learner: The learner's label.
         learner_sweep: The value of each parameter that the learner sweeps, by name.
@@ -69,7 +71,10 @@ class Cell:
         """The scenario as plots and tables show it, with built-in names spelt out in words."""
         name, *parameters = self.problem.partition(", ")
         problem = "".join([in_words(name) if name in problems.__all__ else name, *parameters])
-        return replace(self, problem=problem, setting=in_words(self.setting)).scenario
+        # `Results.without` gives cells whose setting is in words already.
+        is_name = self.setting.partition("(")[0] in SETTINGS
+        setting = setting_in_words(self.setting) if is_name else self.setting
+        return replace(self, problem=problem, setting=setting).scenario
 
     @property
     def learner_title(self) -> str:

@@ -41,6 +41,7 @@ class Manifest(pydantic.BaseModel):
         rounds: The checkpoints of each horizon.
         bounds: For each scenario that has them, the theory curves at the checkpoints.
         metrics: Whether each recorded metric is one per player, by its name.
+        swept_parts: The parts of a `Setting` that the study sweeps.
         home: The folder of the study's own files, relative to the results folder.
     """
 
@@ -53,6 +54,7 @@ class Manifest(pydantic.BaseModel):
     cells: list[Cell]
     metrics: dict[str, bool] = {}
     home: str = "."
+    swept_parts: list[str] = []
 
     @property
     def runs(self) -> int:

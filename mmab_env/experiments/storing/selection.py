@@ -1,8 +1,10 @@
 """Some or all of a study's cells, with their runs and statistics."""
 
+import contextlib
 import copy
 import dataclasses
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -10,11 +12,13 @@ from typing import Any, Self
 from ...analysis.metrics import Metric
 from ...analysis.statistics import CONFIDENCE, QUANTILE, Summary, summarise_finals
 from ...analysis.tables import Table, summary_table
+from ...core.setting import Setting
 from ...entries.spelling import respelt, spelt
 from ...simulation import Result
 from ..cells import Cell
 from ..errors import StudyError
 from ..names import as_json, as_text
+from ..settings import AMOUNTS, part_of, setting_in_words
 from .manifest import Manifest
 from .raw import RawStore
 
@@ -49,11 +53,14 @@ class Selection:
     def value(self, cell: Cell, name: str) -> Any:
         """Return a cell's `problem`, `setting`, `horizon` or `learner`, or a value that it sweeps.
 
-        The value is None if the cell does not sweep the parameter of this `name`.
+        The value is None if the cell does not sweep the parameter of this `name`. Every cell has a
+        value for a swept part of the setting.
         """
         if name in LABELS:
             return getattr(cell, name)
         owner, parameter = self._swept[name]
+        if owner == "setting":
+            return part_of(cell.setting, parameter)
         return _sweep_of(cell, owner).get(parameter)
 
     def result(self, cell: Cell) -> Result:
@@ -76,6 +83,8 @@ class Selection:
         Args:
             **where: The wanted `problem`, `setting`, `horizon` or `learner`, or value of a swept
                 parameter, as in `learner="UCB", L=2`. Problems and learners go by their labels.
+                A setting that has no delay stands for all its delays if those are swept, and the
+                same holds for `misread`.
 
         Raises:
             ValueError: No cell has such a value. The message lists those that there are.
@@ -83,7 +92,9 @@ class Selection:
         chosen = copy.copy(self)
         for name, wanted in respelt("column", where, [*LABELS, *self.parameters]).items():
             values = [self.value(cell, name) for cell in (*chosen.cells, *chosen.unfinished)]
-            wanted = as_json(wanted)
+            if name == "setting":
+                values += [x for setting in dict.fromkeys(values) for x in self._names_for(setting)]
+            wanted = as_json(self._as_stored(name, wanted))
             if wanted not in values:
                 by_text = {as_text(value): value for value in values if value is not None}
                 wanted = by_text[spelt(name, as_text(wanted), by_text)]
@@ -153,6 +164,8 @@ class Selection:
         if parameter == "horizon":
             return dataclasses.replace(cell, horizon=0)
         owner, name = self._swept[parameter]
+        if owner == "setting":
+            return dataclasses.replace(cell, setting=setting_in_words(cell.setting, without=name))
         rest: Any = {x: value for x, value in _sweep_of(cell, owner).items() if x != name}
         return dataclasses.replace(cell, **{f"{owner}_sweep": rest})
 
@@ -217,9 +230,29 @@ class Selection:
         if name in LABELS:
             return True
         owner, parameter = self._swept[name]
-        return parameter in _sweep_of(cell, owner)
+        return owner == "setting" or parameter in _sweep_of(cell, owner)
+
+    def _as_stored(self, name: str, wanted: Any) -> Any:
+        """A setting has many spellings. What is none of them is left for `select` to refuse."""
+        with contextlib.suppress(TypeError, ValueError):
+            if name == "setting":
+                return str(Setting.of(wanted))
+            if name in self._swept and self._swept[name][0] == "setting":
+                part = self._swept[name][1]
+                return part_of(Setting(**{part: wanted}), part)
+        return wanted
+
+    def _names_for(self, setting: str) -> list[str]:
+        """Return the names that select a setting: its own, and those less any swept amounts."""
+        names = [setting]
+        for part in AMOUNTS:
+            if part in self._manifest.swept_parts:
+                names += [str(Setting.of(name).replaced(**{part: 0})) for name in names]
+        return names
 
     def _matches(self, cell: Cell, name: str, wanted: Any) -> bool:
+        if name == "setting":
+            return wanted in self._names_for(cell.setting)
         if self.value(cell, name) == wanted:
             return True
         return not self._has(cell, name) and self._swept[name][0] == "learner"
@@ -237,8 +270,10 @@ def _swept_columns(manifest: Manifest) -> dict[str, tuple[str, str]]:
     names = {
         "problem": dict.fromkeys(name for cell in cells for name in cell.problem_sweep),
         "learner": dict.fromkeys(name for cell in cells for name in cell.learner_sweep),
+        "setting": dict.fromkeys(manifest.swept_parts),
     }
-    clashes = taken | (names["problem"].keys() & names["learner"].keys())
+    owners = Counter(name for parameters in names.values() for name in parameters)
+    clashes = taken | {name for name, count in owners.items() if count > 1}
     return {
         f"{owner}_{name}" if name in clashes or name.startswith("arm_") else name: (owner, name)
         for owner, parameters in names.items()

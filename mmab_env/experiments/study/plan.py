@@ -79,7 +79,9 @@ class Plan:
             self._recorders = self._identity("Every cell", self._record)
         with at(place(origin, "baseline")):
             baseline = _baseline(study.baseline, self._learners)
-        resolved = study.model_dump(exclude={"problems", "learners", "bounds", "record"})
+        resolved = study.model_dump(
+            exclude={"problems", "learners", "settings", "bounds", "record"}
+        )
         resolved |= {
             "record": list(self._record),
             "baseline": baseline,
@@ -94,6 +96,7 @@ class Plan:
             bounds={},
             cells=[],
             metrics={name: is_per_player(metric) for name, metric in self._record.items()},
+            swept_parts=study.swept_parts,
         )
         for entry, source, shown in zip(
             study.problems, problems, resolved["problems"], strict=True
@@ -158,12 +161,16 @@ class Plan:
             bandit = seeded_instance(built, run_seeds(study.seed, range(1))[0].item())
             # This refuses a metric that the bandit does not have.
             requests(self._record, bandit.rules(None, 1))
+            if not bandit.has_optimum and "own_best" in self._record.values():
+                raise ValueError("own_best needs one fixed best joint arm, and a game has none")
             curves = {
                 horizon: {name: _curve(name, built, bandit, rounds) for name in bounds}
                 for horizon, rounds in self.rounds.items()
             }
-        for setting, horizon in itertools.product(study.settings or [bandit.usual_setting], curves):
-            rules, rounds = bandit.rules(setting, horizon), self.manifest.rounds[horizon]
+        for given, horizon in itertools.product(study.each_setting or [None], curves):
+            with building(source, swept):
+                rules = bandit.rules(given, horizon)
+            setting, rounds = str(rules.setting), self.manifest.rounds[horizon]
             shared = text_digest(simulator(), study.seed, setting, rounds, self._recorders.digest)
             for number, learner in enumerate(self._learners):
                 cell = Cell(

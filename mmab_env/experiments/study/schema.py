@@ -1,12 +1,13 @@
 """The form of a study, and reading one from a TOML file."""
 
 import functools
+import itertools
 import math
 import tomllib
 import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 import pydantic
@@ -15,12 +16,13 @@ from ... import theory
 from ...core.checks import number, one_of, positive, whole_number
 from ...core.rules import MAX_HORIZON
 from ...core.seeding import checked_seed
-from ...core.setting import SETTINGS
-from ...entries.forms import sorted_keys
+from ...core.setting import PARTS, Setting
+from ...entries.forms import from_text, sorted_keys
 from ...entries.spelling import respelt
 from ...simulation.run import MAX_RUNS
 from ..errors import StudyError, at
 from ..names import as_text
+from ..settings import AMOUNTS
 
 MAX_CELLS = 100_000
 MAX_LABEL = 200
@@ -87,6 +89,40 @@ def _checkpoints(given: Any) -> int | list[int]:
     return whole_number("checkpoints", given)
 
 
+class SettingEntry(NamedTuple):
+    """The settings that one entry stands for, and the parts that it sweeps."""
+
+    settings: list[Setting]
+    swept: list[str]
+
+
+def _setting_entry(given: Any) -> SettingEntry:
+    if isinstance(given, str) and "sweep" in given.casefold():
+        given = from_text(given)
+        # Only with brackets is "setting" itself a name.
+        given["name"] += "()"
+    if not isinstance(given, Mapping):
+        given = {"name": given}
+    keys = respelt("key", given, ("name", *PARTS, "sweep"))
+    if not isinstance(name := keys.get("name", ""), str):
+        raise ValueError(f"a setting is a name or a table of its parts, not {name!r:.80}")
+    if not isinstance(sweep := keys.pop("sweep", {}), Mapping):
+        raise ValueError(f"sweep names a part, as in sweep.delay = [0, 10], not {sweep!r:.80}")
+    sweep = {part: _swept_values(x) for part, x in respelt("part", sweep, PARTS).items()}
+    start = Setting.of(keys)
+    for part in sweep:
+        if part in keys or (part in AMOUNTS and getattr(start, part)):
+            raise ValueError(f"the part {part!r} is both set and swept")
+    whole_number("the number of settings", math.prod(map(len, sweep.values())), 1, MAX_CELLS)
+    points = (dict(zip(sweep, x, strict=True)) for x in itertools.product(*sweep.values()))
+    return SettingEntry([Setting.of(keys | point) for point in points], list(sweep))
+
+
+def _distinct_settings(entries: list[SettingEntry]) -> list[SettingEntry]:
+    _distinct([str(setting) for entry in entries for setting in entry.settings])
+    return entries
+
+
 _NOT_EMPTY = pydantic.Field(min_length=1)
 _Bounds = Annotated[list[str], _each(lambda name: one_of("bound", name, theory.__all__))]
 
@@ -124,7 +160,10 @@ class Study(pydantic.BaseModel):
         list[int], _NOT_EMPTY, _each(lambda value: whole_number("horizon", value, 1, MAX_HORIZON))
     ]
     settings: Annotated[
-        list[str], _NOT_EMPTY, _each(lambda name: one_of("setting", name, SETTINGS))
+        list[Annotated[Any, pydantic.PlainValidator(_setting_entry)]],
+        _NOT_EMPTY,
+        pydantic.BeforeValidator(_listed),
+        pydantic.AfterValidator(_distinct_settings),
     ] = []
     runs: Annotated[
         int, pydantic.BeforeValidator(functools.partial(whole_number, "runs", most=MAX_RUNS))
@@ -138,11 +177,19 @@ class Study(pydantic.BaseModel):
         pydantic.PlainValidator(lambda x: dict(x) if isinstance(x, Mapping) else _listed(x)),
     ] = []
 
+    @property
+    def each_setting(self) -> list[Setting]:
+        return [setting for entry in self.settings for setting in entry.settings]
+
+    @property
+    def swept_parts(self) -> list[str]:
+        return list(dict.fromkeys(part for entry in self.settings for part in entry.swept))
+
     @pydantic.model_validator(mode="after")
     def _within_limit(self) -> Study:
         factors = (
             sum(entry.variants for entry in self.problems),
-            len(self.settings) or 1,
+            len(self.each_setting) or 1,
             len(self.horizon),
             sum(entry.variants for entry in self.learners),
         )
