@@ -61,6 +61,10 @@ class Metric:
         """The value that the metric cannot fall below. No interval is drawn past it."""
         return 0.0 if self.name in _BUILT_IN and self.name != "reward" else -np.inf
 
+    def lower_ends(self, means: Floats, margins: Floats) -> Floats:
+        """Return where intervals end below. A `Game` with gaps below 0 can fall past `least`."""
+        return np.maximum(means - margins, np.where(means < self.least, -np.inf, self.least))
+
     def curves(self, result: Result, checkpoints: slice = slice(None)) -> Floats:
         """Return the metric with a row for each run, and a column for each of these checkpoints."""
         recorded = result.regret if self.name == "regret" else result.metrics.get(self.name)

@@ -43,7 +43,10 @@ def shares_of(results: Sequence[Result], by_rank: bool | None, most_players: int
     ranks = list(_arm_ranks(results))
     known = all(x is not None for x in ranks)
     if by_rank and not known:
-        raise ValueError("these results do not say how good each arm is, so they have no ranks")
+        raise ValueError(
+            "these results do not say how good each arm is, so they have no ranks. Those of a Game "
+            "never do, since its best arms may change."
+        )
     if by_rank is None:
         by_rank = known and (
             ranks[0].shape[1] > most_players or any((x != ranks[0][0]).any() for x in ranks)
@@ -97,6 +100,8 @@ def _arm_ranks(results: Sequence[Result]) -> Iterator[Any]:
 def _ranks_of_instances(result: Result, source: Instances) -> Any:
     runs = len(result.pulls)
     if not isinstance(source.problem, RandomProblem):
+        if not result.instance(0).has_optimum:
+            return None
         return np.array([ranks_of(result.instance(run)) for run in range(runs)])
     seeds, _ = run_seeds(source.seed, range(source.first_run, source.first_run + runs))
     pieces = np.array_split(stream_keys(seeds, INSTANCE), _pieces(result))

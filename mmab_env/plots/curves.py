@@ -66,7 +66,7 @@ def regret(
         ax.plot(result.rounds, mean, label=label, gid="learner", **look)
         if band:
             half = margin(runs, confidence) if band == "ci" else 2 * deviation(runs)
-            low = np.maximum(mean - half, metric.least)
+            low = metric.lower_ends(mean, half)
             ax.fill_between(result.rounds, low, mean + half, color=look["color"], alpha=0.2, lw=0)
     rounds = np.unique(np.concatenate([result.rounds for result in results.values()]))
     for number, (label, bound) in enumerate(bounds.items()):

@@ -33,7 +33,8 @@ def pulls(
 
     A star marks a best arm. On a `Factored` or a `Collision` bandit the columns are the players'
     own arms, and a learner has a band for each player, or for each group of neighbours in a large
-    team. Arms for which there is no room are added up in a last column.
+    team. Arms for which there is no room are added up in a last column. A `Game` has no fixed
+    best arm, so it gets neither stars nor ranks.
 
     Args:
         results: One `Result`, or a result for each label, such as `{"mUCB": mm.simulate(...)}`.

@@ -63,7 +63,7 @@ def sweep(
             look["linestyle"] = "none"
             x += 0.5 * ((number + 0.5) / len(estimates) - 0.5)
         ax.plot(x, means, label=label, gid="learner", **{"markersize": 2.7 * thickness} | look)
-        lows = np.maximum(means - margins, metric.least)
+        lows = metric.lower_ends(means, margins)
         ax.vlines(x, lows, means + margins, [look["color"]], linewidth=0.7 * thickness)
     if numeric:
         if log_x is None:

@@ -47,11 +47,14 @@ def timeline(
     a best joint arm when it misses one although some player plays its part of one. Even a single
     round off a best joint arm shows in the team's lane.
 
+    A `Game` has no fixed best arms, so its team's lane shows only which rounds added regret.
+
     Args:
         trace: The run, as `mm.replay` or `Results.replay` returns it.
         ax: The axes to draw on. By default a new figure is made with pyplot.
         players: The players to give a lane, up to 64 of them. By default all get one if there is
-            room, and otherwise those who were most often off their best arms.
+            room, and otherwise those who were most often off their best arms, or in a `Game` the
+            first ones.
         log_x: Whether the rounds are on a log scale. By default they are if the last round is at
             least 1,000 times the first.
         title: The text above the plot.
@@ -62,7 +65,8 @@ def timeline(
     if not isinstance(trace, Trace):
         raise TypeError(f"expected what mm.replay returns, not a {type(trace).__name__}")
     log_x = bool(trace.rounds[-1] >= 1000 * trace.rounds[0]) if log_x is None else log_x
-    bins, team, best_arms = _bins(trace.rounds, log_x), trace.actions.shape[1], trace.best_arms
+    bins, team, ranked = _bins(trace.rounds, log_x), trace.rules.players, trace.bandit.has_optimum
+    best_arms = trace.best_arms if ranked else np.zeros((team, max(trace.rules.arms)), bool)
     on_best, misses = _on_best_arms(trace.actions, best_arms)
 
     ax = style.prepared(ax, title, "round", "player")
@@ -71,15 +75,16 @@ def timeline(
         lanes = int(np.clip((style.room(ax)[1] / em - 4) / 1.25 - 2, 3, 24))
         players = np.sort(np.argsort(-misses, kind="stable")[:lanes]).tolist()
         if lanes < team:
-            text.write(ax.yaxis.label, f"the {lanes} worst of\n{team:,} players")
+            which = f"{lanes} worst" if ranked else f"first {lanes}"
+            text.write(ax.yaxis.label, f"the {which} of\n{team:,} players")
     players = [whole_number("each of the players", x, 0, team - 1) for x in players]
     whole_number("the number of players to draw", len(players), 1, _MOST_LANES)
 
     # The vertical axis runs downwards, with the players' lanes at 0, 1 and so on.
     height = max(1.0, len(players) / 6)
-    handles = _draw_team(ax, bins, trace.gaps > 0, on_best > 0, _TEAM_BASE, height)
+    handles = _draw_team(ax, bins, trace.gaps > 0, on_best > 0, height, ranked)
     names = {_TEAM_BASE - height / 2: "team"}
-    if len(players) < team:
+    if ranked and len(players) < team:
         # The lanes cannot show how far a split has spread.
         base, share = -1 - height, 1 - bins.means(on_best) / team
         ax.stairs(
@@ -124,19 +129,20 @@ def _bins(rounds: Counts, log: bool) -> _Bins:
 
 
 def _draw_team(
-    ax: Axes, bins: _Bins, off: Any, someone_on: Any, base: float, height: float
+    ax: Axes, bins: _Bins, off: Any, someone_on: Any, height: float, ranked: bool
 ) -> list[Patch]:
     """Draw the share of rounds `off` a best joint arm, and return the legend's entries."""
+    base = _TEAM_BASE
     off_share, split_share = bins.means(off), bins.means(off & someone_on)
     shown = np.where(off_share > 0, np.maximum(off_share, _LEAST_HEIGHT), 0)
     split = shown * np.divide(split_share, off_share, where=off_share > 0, out=np.zeros(len(shown)))
     for colour, share in ((_ON, np.ones(len(shown))), (_ALL_OFF, shown), (_PARTLY, split)):
         ax.stairs(base - height * share, bins.edges, baseline=base, fill=True, color=colour, lw=0)
-    handles = [Patch(color=_ON, label="best joint arm")]
+    handles = [Patch(color=_ON, label="best joint arm" if ranked else "no regret")]
     if split.any():
         handles.append(Patch(color=_PARTLY, label="partly on it"))
     if (shown > split).any():
-        handles.append(Patch(color=_ALL_OFF, label="all off it"))
+        handles.append(Patch(color=_ALL_OFF, label="all off it" if ranked else "regret"))
     return handles
 
 
