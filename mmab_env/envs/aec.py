@@ -4,6 +4,7 @@ from typing import Any
 
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
+from ..core.setting import SettingLike
 from ..entries import ProblemLike
 from .parallel import DEFAULT_BANDIT, BanditEnv
 from .shows_game import ShowsGame
@@ -21,7 +22,7 @@ class BanditAECEnv(ShowsGame, parallel_to_aec_wrapper):  # type: ignore[misc]
     def __init__(
         self,
         bandit: ProblemLike = DEFAULT_BANDIT,
-        setting: str | None = None,
+        setting: SettingLike | None = None,
         max_cycles: int = 1000,
         render_mode: str | None = None,
         *,

@@ -8,6 +8,7 @@ from gymnasium.spaces import Discrete, MultiDiscrete
 
 from ..core.observations import Layout, Observation
 from ..core.rules import MAX_JOINT_ARMS, Rules
+from ..core.setting import SettingLike
 from ..entries import ProblemLike
 from .actions import checked_action
 from .gym_base import GymView
@@ -30,10 +31,10 @@ class BanditGymEnv(GymView):
     are shown the same. For a `Game`, each player's context does.
 
     Args:
-        bandit: A bandit, or a function `rng -> bandit` that draws one at each reset. It may also
-            be a name or a mapping that `as_problem` accepts.
-        setting: One of `SETTINGS`. Where players draw independent rewards, the controller gets
-            their average, or on shared channels their sum.
+        bandit: A bandit or a `Game`, or a function `rng -> bandit` that draws one at each reset. It
+            may also be a name or a mapping that `as_problem` accepts.
+        setting: A `Setting`, its name or a mapping. Where players draw independent rewards, the
+            controller gets their average, or on shared channels their sum.
         max_cycles: The number of rounds in an episode, which then ends by truncation.
         render_mode: What `render` gives: text for "ansi" and a picture for "rgb_array". With
             "human", the text is printed after each round.
@@ -44,7 +45,7 @@ class BanditGymEnv(GymView):
     def __init__(
         self,
         bandit: ProblemLike = DEFAULT_BANDIT,
-        setting: str = "symmetric",
+        setting: SettingLike = "symmetric",
         max_cycles: int = 1000,
         render_mode: str | None = None,
         *,

@@ -6,6 +6,7 @@ from typing import Any
 from gymnasium.spaces import Tuple
 
 from ..core.observations import Observation
+from ..core.setting import SettingLike
 from ..entries import ProblemLike
 from .gym_base import GymView
 from .parallel import DEFAULT_BANDIT, BanditEnv
@@ -21,7 +22,7 @@ class BanditGymmaEnv(GymView):
     def __init__(
         self,
         bandit: ProblemLike = DEFAULT_BANDIT,
-        setting: str | None = None,
+        setting: SettingLike | None = None,
         max_cycles: int = 1000,
         render_mode: str | None = None,
         *,

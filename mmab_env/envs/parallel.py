@@ -17,6 +17,7 @@ from ..core.observations import Observation
 from ..core.round import Round
 from ..core.rounds import new_round
 from ..core.rules import Rules
+from ..core.setting import SettingLike
 from ..entries import ProblemLike, as_problem
 from .attributes import SettingAndLength, fixed
 from .moves import Move, Moves
@@ -44,11 +45,11 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
     The players are named "player_0", "player_1" and so on, and an action is an arm's number.
 
     Args:
-        bandit: A bandit, or a function `rng -> bandit` that draws one at each reset. It may also
-            be a name or a mapping that `as_problem` accepts.
-        setting: One of `SETTINGS`, which says whether players see each other's actions and whether
-            they share a reward. The default is "action_asymmetry", or "full_asymmetry" for a
-            `Collision`.
+        bandit: A bandit or a `Game`, or a function `rng -> bandit` that draws one at each reset. It
+            may also be a name or a mapping that `as_problem` accepts.
+        setting: A `Setting`, its name or a mapping, which says whether players see each other's
+            actions and whether they share a reward. The default is "action_asymmetry", or
+            "full_asymmetry" for a `Collision`.
         max_cycles: The number of rounds in an episode, which then ends by truncation.
         render_mode: What `render` gives: text for "ansi" and a picture for "rgb_array". With
             "human", the text is printed after each round.
@@ -66,7 +67,7 @@ class BanditEnv(PicklesFunctions, SettingAndLength, ParallelEnv):  # type: ignor
     def __init__(
         self,
         bandit: ProblemLike = DEFAULT_BANDIT,
-        setting: str | None = None,
+        setting: SettingLike | None = None,
         max_cycles: int = 1000,
         render_mode: str | None = None,
         *,

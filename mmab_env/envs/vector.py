@@ -15,6 +15,7 @@ from ..core.checks import Floats, fits_in_memory, whole_number
 from ..core.observations import Observation
 from ..core.rounds import waiting_bytes
 from ..core.rules import Rules
+from ..core.setting import SettingLike
 from ..entries import ProblemLike, as_problem
 from .actions import as_integers
 from .attributes import SettingAndLength, fixed
@@ -39,11 +40,11 @@ class BanditVectorEnv(
     observations of a new episode, as Gymnasium's next-step autoreset prescribes.
 
     Args:
-        bandit: A bandit, or a function `rng -> bandit` that draws one for each copy and episode.
-            It may also be a name or a mapping that `as_problem` accepts.
-        setting: One of `SETTINGS`, which says whether players see each other's actions and whether
-            they share a reward. The default is "action_asymmetry", or "full_asymmetry" for a
-            `Collision`.
+        bandit: A bandit or a `Game`, or a function `rng -> bandit` that draws one for each copy and
+            episode. It may also be a name or a mapping that `as_problem` accepts.
+        setting: A `Setting`, its name or a mapping, which says whether players see each other's
+            actions and whether they share a reward. The default is "action_asymmetry", or
+            "full_asymmetry" for a `Collision`.
         num_envs: The number of copies.
         max_cycles: The number of rounds in an episode, which then ends by truncation.
         equal_arms: Whether all players get the same number of actions, as from `equal_arms`.
@@ -59,7 +60,7 @@ class BanditVectorEnv(
     def __init__(
         self,
         bandit: ProblemLike = DEFAULT_BANDIT,
-        setting: str | None = None,
+        setting: SettingLike | None = None,
         num_envs: int = 1,
         max_cycles: int = 1000,
         *,

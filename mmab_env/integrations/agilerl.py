@@ -11,6 +11,7 @@ from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
 from ..core.seeding import checked_seed
+from ..core.setting import SettingLike
 from ..entries import ProblemLike
 from ..envs.parallel import DEFAULT_BANDIT
 from ..envs.vector import BanditVectorEnv
@@ -25,8 +26,8 @@ class AgileRLEnv(PettingZooVecEnv):
     whose names agree up to the last underscore, so these names give each player its own.
 
     Args:
-        bandit: The bandit, a function `rng -> bandit` that draws one for each episode, or a name.
-        setting: One of `mm.SETTINGS`. The default is the bandit's usual one.
+        bandit: A bandit or a `mm.Game`, a function that draws one for each episode, or a name.
+        setting: A `mm.Setting`, its name or a mapping. The default is the bandit's usual one.
         num_envs: The number of copies of the game that are played side by side.
         max_cycles: The rounds in each episode.
         equal_arms: Whether to give all players the same number of actions, as `mm.equal_arms` does.
@@ -40,7 +41,7 @@ class AgileRLEnv(PettingZooVecEnv):
     def __init__(
         self,
         bandit: ProblemLike = DEFAULT_BANDIT,
-        setting: str | None = None,
+        setting: SettingLike | None = None,
         num_envs: int = 1,
         max_cycles: int = 1000,
         *,

@@ -12,7 +12,9 @@ from benchmarl.experiment import Callback
 from tensordict import TensorDict
 from torchrl.data import Composite
 
+from ..core.files import slug
 from ..core.seeding import checked_seed
+from ..core.setting import SettingLike
 from ..entries import ProblemLike
 from ..envs.parallel import DEFAULT_BANDIT
 from ..envs.vector import BanditVectorEnv
@@ -34,8 +36,8 @@ class BanditTask(TaskClass):
     training does. The mean regret of training episodes is logged as `collection/regret_mean`.
 
     Args:
-        bandit: The bandit, a function `rng -> bandit` that draws one for each episode, or a name.
-        setting: One of `mm.SETTINGS`. The default is the bandit's usual one.
+        bandit: A bandit or a `mm.Game`, a function that draws one for each episode, or a name.
+        setting: A `mm.Setting`, its name or a mapping. The default is the bandit's usual one.
         max_cycles: The rounds in each episode.
         equal_arms: Whether to give all players the same number of actions, as `mm.equal_arms` does.
         player_id: Whether each observation says whose it is. It is on by default, because
@@ -45,7 +47,7 @@ class BanditTask(TaskClass):
     def __init__(
         self,
         bandit: ProblemLike = DEFAULT_BANDIT,
-        setting: str | None = None,
+        setting: SettingLike | None = None,
         max_cycles: int = 1000,
         *,
         equal_arms: bool = False,
@@ -53,8 +55,9 @@ class BanditTask(TaskClass):
     ) -> None:
         options = {"equal_arms": equal_arms, "player_id": player_id}
         rules = BanditVectorEnv(bandit, setting, 1, max_cycles, **options).rules
-        config = {"setting": rules.setting, "max_cycles": rules.horizon, **options}
-        super().__init__(rules.setting, config)
+        # BenchMARL writes the config into its logs, and the task's name into a folder's name.
+        config = {"setting": str(rules.setting), "max_cycles": rules.horizon, **options}
+        super().__init__(slug(rules.setting), config)
         # BenchMARL saves tasks with the standard pickle, which refuses most bandit functions.
         self._pickled_bandit = dumps(bandit)
         self._evaluation_is_next = True

@@ -10,6 +10,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import VecEnv
 
 from ..core.observations import Observation
+from ..core.setting import SettingLike
 from ..entries import ProblemLike
 from ..envs.parallel import DEFAULT_BANDIT
 from ..envs.vector import BanditVectorEnv
@@ -22,8 +23,8 @@ class SB3Env(VecEnv):
     one action space, so all players get the same number of actions, as with `mm.equal_arms`.
 
     Args:
-        bandit: The bandit, a function `rng -> bandit` that draws one for each episode, or a name.
-        setting: One of `mm.SETTINGS`. The default is the bandit's usual one.
+        bandit: A bandit or a `mm.Game`, a function that draws one for each episode, or a name.
+        setting: A `mm.Setting`, its name or a mapping. The default is the bandit's usual one.
         num_envs: The number of copies of the game that are played side by side.
         max_cycles: The rounds in each episode.
         player_id: Whether each observation says whose it is, so that players can act differently.
@@ -36,7 +37,7 @@ class SB3Env(VecEnv):
     def __init__(
         self,
         bandit: ProblemLike = DEFAULT_BANDIT,
-        setting: str | None = None,
+        setting: SettingLike | None = None,
         num_envs: int = 1,
         max_cycles: int = 1000,
         *,

@@ -14,6 +14,7 @@ from ..core.checks import fits_in_memory, whole_number
 from ..core.joint_agent import JointAgent
 from ..core.rules import MAX_HORIZON, Rules
 from ..core.seeding import INSTANCE, Words, keyed_generator, stream_keys
+from ..core.setting import SettingLike
 from ..core.team_agent import TeamAgent
 from ..entries import ProblemLike, as_problem
 from ..seeding import run_seeds, seeded_run
@@ -51,7 +52,7 @@ class Job:
         cls,
         problem: ProblemLike,
         agent: Any,
-        setting: str | None,
+        setting: SettingLike | None,
         rounds: Counts,
         seed: int,
         first_run: int,

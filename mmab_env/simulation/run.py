@@ -9,6 +9,7 @@ import numpy as np
 from ..core.agent import AgentFactory
 from ..core.checks import whole_number
 from ..core.rules import MAX_HORIZON
+from ..core.setting import SettingLike
 from ..entries import ProblemLike
 from .job import Job, checkpoint_rounds
 from .metrics.requests import Record, requests
@@ -20,7 +21,7 @@ MAX_RUNS = 2**32
 def simulate(
     bandit: ProblemLike,
     agent: AgentFactory | Sequence[AgentFactory],
-    setting: str | None = None,
+    setting: SettingLike | None = None,
     *,
     horizon: int,
     runs: int = 1,
@@ -40,13 +41,13 @@ def simulate(
     function.
 
     Args:
-        bandit: A bandit, or a function `rng -> bandit` that draws one for each run. It may also be
-            a name or a mapping that `as_problem` accepts.
+        bandit: A bandit or a `Game`, or a function `rng -> bandit` that draws one for each run. It
+            may also be a name or a mapping that `as_problem` accepts.
         agent: A learner's class, or any function `(rules, player, seed) -> agent`. A list gives
             each player its own.
-        setting: One of `SETTINGS`, which says whether players see each other's actions and whether
-            they share a reward. The default is "action_asymmetry", or "full_asymmetry" for a
-            `Collision`.
+        setting: A `Setting`, its name or a mapping, which says whether players see each other's
+            actions and whether they share a reward. The default is "action_asymmetry", or
+            "full_asymmetry" for a `Collision`.
         horizon: The number of rounds in each run.
         runs: The number of runs.
         seed: The seed of the whole simulation.

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from agilerl.algorithms import IPPO
-from games import EVERY_MODEL, PAYOFFS
+from games import CONTEXTS, EVERY_MODEL, LATE, LATE_REWARDS, PAYOFFS, Clock
 
 import mmab_env as mm
 from mmab_env.integrations.agilerl import AgileRLEnv
@@ -47,3 +47,12 @@ def test_a_seed_fixes_the_first_episode_and_later_ones_differ():
     first = instances(env)
     assert instances(env) != first
     assert instances(env, seed=3) == first
+
+
+def test_a_game_shows_its_contexts_from_the_start_and_pays_late():
+    env = AgileRLEnv(Clock(), LATE, max_cycles=2)
+    observations, _ = env.reset()
+    for context, reward in 2 * [*zip(CONTEXTS, LATE_REWARDS, strict=True)]:
+        assert [observations[name][0, -3:-1].tolist() for name in env.agents] == context
+        observations, rewards, *_ = env.step(dict.fromkeys(env.agents, np.zeros(1, int)))
+        assert rewards["player1"].tolist() == [reward]

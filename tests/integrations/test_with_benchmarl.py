@@ -6,7 +6,7 @@ import pytest
 from benchmarl.algorithms import IppoConfig, MappoConfig
 from benchmarl.experiment import Experiment, ExperimentConfig
 from benchmarl.models import MlpConfig
-from games import EVERY_MODEL, PAYOFFS
+from games import CONTEXTS, EVERY_MODEL, LATE, PAYOFFS, Clock
 from torchrl.envs import StepCounter, check_env_specs
 
 import mmab_env as mm
@@ -126,3 +126,14 @@ def test_a_task_takes_a_function_whose_annotations_only_a_type_checker_knows():
 
     restored = pickle.loads(pickle.dumps(BanditTask(problem)))
     assert len(restored.get_env_fun(3, False, 0, "cpu")().copies.bandits) == 3
+
+
+def test_a_game_shows_its_contexts_from_the_start_and_its_setting_is_plain_text():
+    task = pickle.loads(pickle.dumps(BanditTask(Clock(), LATE, 2, player_id=False)))
+    assert type(task.config["setting"]) is str
+    assert task.name == "symmetric-delay-1"
+    env = task.get_env_fun(2, False, 0, "cpu")()
+    check_env_specs(env)
+    assert env.copies.rules.delay == 1
+    rollout = env.rollout(4, break_when_any_done=False)[1]
+    assert rollout["player", "observation"][..., -3:-1].tolist() == CONTEXTS * 2

@@ -3,7 +3,7 @@ import csv
 import numpy as np
 import pytest
 import supersuit
-from games import EVERY_MODEL, PAYOFFS
+from games import CONTEXTS, EVERY_MODEL, LATE, LATE_REWARDS, PAYOFFS, Clock
 from gymnasium.wrappers import TimeLimit
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.env_checker import check_env
@@ -145,3 +145,14 @@ def test_dqn_finds_the_best_joint_arm():
     env = mm.gym_env(NOISY, max_cycles=50, flat_actions=True)
     model = DQN("MlpPolicy", env, 0.003, gamma=0, exploration_fraction=1, seed=0).learn(2000)
     assert model.predict(env.reset()[0], deterministic=True)[0] == 5
+
+
+def test_a_game_shows_its_contexts_from_the_start_and_pays_late():
+    env = SB3Env(Clock(), LATE, max_cycles=2, player_id=False)
+    observations = env.reset()
+    for context, reward in 2 * [*zip(CONTEXTS, LATE_REWARDS, strict=True)]:
+        assert observations[:, -3:-1].tolist() == context
+        assert observations[1] in env.observation_space
+        observations, rewards, _, infos = env.step(np.zeros(2, int))
+        assert rewards == pytest.approx([reward] * 2)
+    assert (infos[1]["regret"], infos[1]["terminal_observation"][-3]) == (2, 3)

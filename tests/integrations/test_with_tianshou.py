@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from games import EVERY_MODEL, PAYOFFS
+from games import CONTEXTS, EVERY_MODEL, LATE, LATE_REWARDS, PAYOFFS, Clock
 from tianshou.algorithm import DQN
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
 from tianshou.algorithm.multiagent.marl import MultiAgentOffPolicyAlgorithm
@@ -100,3 +100,11 @@ def test_a_seed_fixes_the_first_episode_and_later_ones_differ():
     assert instances(env) != first
     env.seed(3)
     assert instances(env) == first
+
+
+def test_a_game_shows_its_contexts_from_the_start_and_pays_late():
+    _, found = collector(TianshouEnv(Clock(), LATE, max_cycles=2))
+    found.collect(n_step=8, random=True)
+    steps = found.buffer[found.buffer.sample_indices(0)]
+    assert steps.obs.obs[:, -3:-1].reshape(2, 4, 2).swapaxes(0, 1).tolist() == CONTEXTS * 2
+    assert steps.rew[:, 0].tolist() == LATE_REWARDS * 4

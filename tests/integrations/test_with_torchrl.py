@@ -2,7 +2,7 @@ from math import nan
 
 import pytest
 import torch
-from games import EVERY_MODEL, PAYOFFS
+from games import CONTEXTS, EVERY_MODEL, LATE, LATE_REWARDS, PAYOFFS, Clock
 from torchrl.collectors import Collector
 from torchrl.envs import (
     MarlGroupMapType,
@@ -122,3 +122,11 @@ def test_a_step_after_the_end_is_refused():
     env.rollout(1)
     with pytest.raises(RuntimeError, match="episode ended"):
         env.rand_step()
+
+
+def test_a_game_shows_its_contexts_from_the_start_and_pays_late():
+    env = BatchedEnv(mm.vector_env(Clock(), LATE, 2, 2))
+    check_env_specs(env)
+    rollout = env.rollout(4, break_when_any_done=False)[1]
+    assert rollout["player", "observation"][..., -3:-1].tolist() == CONTEXTS * 2
+    assert rollout["next", "player", "reward"][:, 0, 0].tolist() == pytest.approx(LATE_REWARDS * 2)

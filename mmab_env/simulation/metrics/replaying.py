@@ -11,6 +11,7 @@ from ...bandits import Bandit
 from ...core.agent import AgentFactory
 from ...core.checks import Floats, fits_in_memory, whole_number
 from ...core.rules import MAX_HORIZON, Rules
+from ...core.setting import SettingLike
 from ...entries import ProblemLike
 from ..job import Job
 from ..result import Columns, Counts
@@ -57,7 +58,7 @@ class Trace:
 def replay(
     bandit: ProblemLike,
     agent: AgentFactory | Sequence[AgentFactory],
-    setting: str | None = None,
+    setting: SettingLike | None = None,
     *,
     horizon: int,
     seed: int = 0,
