@@ -167,7 +167,9 @@ class Plan:
                 horizon: {name: _curve(name, built, bandit, rounds) for name in bounds}
                 for horizon, rounds in self.rounds.items()
             }
-        for given, horizon in itertools.product(study.each_setting or [None], curves):
+        for given, horizon in itertools.product(
+            study.each_setting or [bandit.usual_setting], curves
+        ):
             with building(source, swept):
                 rules = bandit.rules(given, horizon)
             setting, rounds = str(rules.setting), self.manifest.rounds[horizon]
@@ -187,7 +189,7 @@ class Plan:
                     by_player=bandit.by_player,
                 )
                 with at(f"{learner.source.place}, {cell.title}"):
-                    self._compiled.append(self._check_learner(number, rules))
+                    self._compiled.append(self._check_learner(number, rules) and bandit.compiles)
                 self.manifest.cells.append(cell)
                 self.variants.append((problem, learner))
             with building(source, swept):

@@ -178,7 +178,7 @@ class Study(pydantic.BaseModel):
     ] = []
 
     @property
-    def each_setting(self) -> list[Setting]:
+    def each_setting(self) -> list[str]:
         return [setting for entry in self.settings for setting in entry.settings]
 
     @property

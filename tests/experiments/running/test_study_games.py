@@ -1,5 +1,6 @@
 """A study plays a user's game as it does a bandit."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,17 @@ from mmab_env.experiments import StudyError
 pytestmark = pytest.mark.usefixtures("compiled_if_exhaustive")
 
 GAME = """
+import os
 import mmab_env as mm
 
 class Toll(mm.Game):
     def __init__(self, cost, free=4):
         super().__init__((2, 2))
         self.cost, self.free, self.played = cost, free, 0
+
+    def start(self, rng):
+        with open("processes.log", "a") as log:
+            print(os.getpid(), file=log)
 
     def reward(self, t, arms, rng):
         return rng.random()
@@ -55,6 +61,8 @@ def test_a_named_game_is_swept_stored_and_played_again(workers):
         assert [drawn.instance(x).game.cost for x in range(3)] == drawn.final_regret.tolist()
         assert len(set(drawn.final_regret)) == 3
         assert results.replay(cost=2, run=1).gaps.tolist() == [0] * 4 + [2] * 6
+    others = set(Path("processes.log").read_text().split()) - {str(os.getpid())}
+    assert bool(others) == (workers > 1)
 
 
 def test_a_game_resumes_until_its_code_changes():
