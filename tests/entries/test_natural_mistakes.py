@@ -57,7 +57,7 @@ def test_a_learner_that_skips_its_base_class_is_told_so(base, decorate):
     ],
 )
 def test_several_settings_are_refused_by_name(use, several, problem):
-    with pytest.raises(ValueError, match=f"give one setting, not a {several.__name__}"):
+    with pytest.raises(TypeError, match="setting must be one name, mapping or Setting"):
         use(problem, several(["symmetric", "action_asymmetry"]))
 
 
