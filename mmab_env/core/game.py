@@ -1,7 +1,7 @@
 """The base of a user's own game."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ class Game:
         context_size: int = 0,
         context_range: tuple[float, float] = (-math.inf, math.inf),
     ) -> None:
-        if not isinstance(arms, Iterable):
+        if not isinstance(arms, Iterable) or isinstance(arms, Mapping | Set):
             raise TypeError(
                 f"arms must list each player's number of arms, as in (2, 3), not {arms}"
             )

@@ -81,7 +81,7 @@ class Setting(str):
             delay=delay,
             misread=misread,
             preset=_NAMES[sight is True and not misread, own_draws],
-            _sizes={x: len(y) for x, y in given.items() if not np.isscalar(y)},
+            _sizes={x: len(y) for x, y in given.items() if not np.isscalar(y) and np.ndim(y)},
         )
         return setting
 
@@ -105,7 +105,10 @@ class Setting(str):
 
     def replaced(self, **parts: Any) -> Setting:
         """Return a setting that has these parts, and is otherwise the same."""
-        return Setting(**{part: getattr(self, part) for part in PARTS} | parts)
+        setting = Setting(**{part: getattr(self, part) for part in PARTS} | parts)
+        # A matrix that came down to a bool, or labels to a word, still suit only one team.
+        setting._sizes.update({x: size for x, size in self._sizes.items() if x not in parts})
+        return setting
 
     def for_players(self, players: int) -> Self:
         """Return the setting, if it suits a team of this size."""
@@ -116,6 +119,9 @@ class Setting(str):
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"settings are immutable: use replaced({name}=...)")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        self.__setattr__(name, None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (str(self),)
@@ -176,8 +182,8 @@ def _checked_draws(rewards: Any) -> Draws:
     if isinstance(rewards, str):
         return one_of("rewards", rewards, ("common", "independent"))
     labels = rewards.tolist() if isinstance(rewards, np.ndarray) else rewards
-    is_list = hasattr(labels, "__getitem__") and not isinstance(labels, Mapping) and len(labels)
-    if not (is_list and all(isinstance(label, str | int | np.integer) for label in labels)):
+    is_list = hasattr(labels, "__getitem__") and not isinstance(labels, Mapping | bytes)
+    if not (is_list and len(labels) and all(isinstance(x, str | int | np.integer) for x in labels)):
         raise ValueError(
             'rewards must be "common", "independent", or a list with a word or a whole number for '
             f"each player, not {rewards!r:.80}"
