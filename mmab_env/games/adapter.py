@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import itertools
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -36,6 +37,7 @@ class GameBandit(Bandit):
 
     def __init__(self, game: Game) -> None:
         _require_complete(game)
+        _require_no_views(game)
         declared = game._declared
         self.__setstate__(
             {
@@ -167,6 +169,19 @@ def _require_complete(game: Game) -> None:
     for method in ("reward", "gap", "start", "context", "own_reward", "move"):
         if not callable(getattr(game, method)):
             raise TypeError(f"{cls.__name__} has an attribute {method}, which hides that method")
+
+
+def _require_no_views(game: Game) -> None:
+    """In a copy, a view would silently stop following the array that it was cut from."""
+    arrays = [(name, x) for name, x in vars(game).items() if isinstance(x, np.ndarray)]
+    for (name, one), (other_name, other) in itertools.combinations(arrays, 2):
+        may_change = one.flags.writeable or other.flags.writeable
+        if one is not other and may_change and np.shares_memory(one, other):
+            raise TypeError(
+                f"the arrays {name} and {other_name} of {type(game).__name__} share memory, which "
+                "they would not in each run's copy of the game. Keep a .copy(), or take the view "
+                "in the game's start method."
+            )
 
 
 def _is_shared(value: Any) -> bool | None:
