@@ -17,12 +17,26 @@ _CANDIDATES = 16
 
 
 @jit(checks=False)
-class Tally:
-    """One player's side of the protocol. Only `remainder` is private.
+class Poll:
+    """How far one tally has come. Only `remainder` is private.
 
     Attributes:
         step: What a raised hand declares, or 0 while no tally runs.
         declared: The speakers' average so far.
+    """
+
+    def __init__(self) -> None:
+        self.start(0, 0.0, 0.0)
+
+    def start(self, base: int, value: float, step: float) -> None:
+        self.base, self.remainder, self.step, self.declared = base, value, step, 0.0
+
+
+@jit(checks=False)
+class Tally:
+    """One player's side of the protocol.
+
+    Attributes:
         speakers: How many declare a number. If only some players share a draw, one speaks for it.
     """
 
@@ -34,34 +48,30 @@ class Tally:
             speakers = [other for other, count in enumerate(rules.arms) if count > 1]
         self.speakers, self.speaks = max(1, len(speakers)), player in speakers
         self.stride, self.count = rules.strides[player], rules.arms[player]
-        self.start(0, 0.0, 0.0)
 
-    def start(self, base: int, value: float, step: float) -> None:
-        self.base, self.remainder, self.step, self.declared = base, value, step, 0.0
-
-    def speak(self, statistics: Any) -> int:
+    def speak(self, poll: Poll, statistics: Any) -> int:
         """Return `base`, or to raise a hand, the neighbour with the best public `mean`."""
-        own, best = self.base // self.stride % self.count, self.base
-        if self._raises_hand():
+        own, best = poll.base // self.stride % self.count, poll.base
+        if self._raises_hand(poll):
             for shift in range(1, min(self.count, _CANDIDATES + 1)):
-                neighbour = self.base + ((own + shift) % self.count - own) * self.stride
+                neighbour = poll.base + ((own + shift) % self.count - own) * self.stride
                 if shift == 1 or statistics[neighbour].mean > statistics[best].mean:
                     best = neighbour
         return best
 
-    def listen(self, played: int) -> bool:
+    def listen(self, poll: Poll, played: int) -> bool:
         """Take in one round. Return whether `declared` is now complete."""
-        if played == self.base:
-            self.step = -self.step if self.step > 0 else 0.0
-            return self.step == 0
-        if self._raises_hand():
-            self.remainder -= self.step
-        hands, base = 0, self.base
+        if played == poll.base:
+            poll.step = -poll.step if poll.step > 0 else 0.0
+            return poll.step == 0
+        if self._raises_hand(poll):
+            poll.remainder -= poll.step
+        hands, base = 0, poll.base
         for count in self.hand_arms:
             hands += played % count != base % count
             played, base = played // count, base // count
-        self.declared += hands * self.step / self.speakers
+        poll.declared += hands * poll.step / self.speakers
         return False
 
-    def _raises_hand(self) -> bool:
-        return self.speaks and self.remainder / self.step > 0.5
+    def _raises_hand(self, poll: Poll) -> bool:
+        return self.speaks and poll.remainder / poll.step > 0.5

@@ -1,13 +1,14 @@
 """IMED on the players' pooled rewards, which they report through their actions.
 
 This project's own design. The `statistics` are public: they change only through reports, which
-every player hears alike. The joint arm that is being played, and then reported, is the `subject`.
+every player hears alike. A joint arm that is being played, and then reported, is a subject.
 A report is a `Tally` of how far the players' totals lie from what the public mean predicts.
 
-Under a delay, the team plays the best joint arm whenever it must wait to hear what it has played.
+Under a delay d, the rounds are dealt in turn to d + 1 lines. A line has heard its last round when
+its next one comes, so each can carry a report of its own. All share the public statistics.
 """
 
-from math import exp, log, sqrt
+from math import exp, inf, log, sqrt
 
 from mmab_env import Rules, jit
 from mmab_env.core.many import Many
@@ -16,8 +17,8 @@ from ..parts.arm import Arm
 from ..parts.evidence import Evidence, sharpened
 from ..parts.memory import RememberingArm
 from ..parts.settings import refuse_flawed_sight
-from ..parts.tally import Tally
-from ..search import Ceilings
+from ..parts.tally import Poll, Tally
+from ..search import Ceilings, Scan
 from .against_the_best import AgainstTheBest
 
 # A total is reported in steps of this many standard deviations.
@@ -35,7 +36,16 @@ class PublicArm(Arm):
 
     def __init__(self) -> None:
         super().__init__()
-        self.log_worth, self.grain = 0.0, 1.0
+        self.log_worth, self.grain, self.is_subject = 0.0, 1.0, False
+
+
+@jit(checks=False)
+class Line(Poll):
+    """The report on one `subject`, which is -1 while the line is free."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.subject, self.tallies_worth = -1, False
 
 
 @jit(checks=False)
@@ -72,44 +82,74 @@ class PooledIMED(AgainstTheBest):
         if self.evidence.quiet:
             for arm in self.statistics:
                 arm.mean, arm.grain = bottom, grain
-        # The first sweep is counted in reports, which are never late.
-        self._first_sweep = rules.joint_arms
-        self.subject = self.reports = self.plays_until = self.waits_until = 0
-        self.has_subject = self.tallies_worth = False
+        self.lines, self.waits = Many(Line, rules.delay + 1), False
+        # A late report should say more at once. With little noise, that would only make it long.
+        share = min(6 * self.evidence.variance, 1.5)
+        self.first_plays = 1.0 + int(share * rules.delay / rules.joint_arms)
+        # The newest `subject` is still `owed` some rounds of play.
+        self.subject = self.owed = self.taken_up = self.reports = 0
+        if rules.delay:
+            # `Ceilings` keeps up with only one change between searches.
+            self._search = Scan(rules.joint_arms)
 
     def cost(self, arm: PublicArm, best_mean: float) -> float:
         if arm.mean >= best_mean:
             return log(arm.pulls)
+        if arm.is_subject:
+            return inf
         kl = self.evidence.tightest_kl(arm.mean, best_mean, self._variance(arm, arm.pulls))
         return sharpened(self.pool * arm.pulls * exp(arm.log_worth) * kl) + log(arm.pulls)
 
     def choose(self, t: int) -> int:
-        if t <= self.waits_until:
-            return self.subject if t <= self.plays_until else self._leader()
-        if self.tally.step == 0:
-            if not self.has_subject:
-                self.subject, self.has_subject = super().choose(self.reports + 1), True
-            arm = self.statistics[self.subject]
-            missing = int(max(1.0, 2 * arm.pulls) - self.own[self.subject].pulls)
-            if self.evidence.quiet and self._is_coarse(arm):
+        line = self._line_of(t)
+        if line.subject < 0:
+            if self.owed == 0 and not self._take_up_subject():
+                return self._leader() if self.reports > 0 else t % len(self.statistics)
+            self.owed -= 1
+            if self.owed > 0:
+                return self.subject
+            # The line of the last play reports, since by its next turn all of them have paid.
+            line.subject = self.subject
+        if line.step == 0:
+            arm = self.statistics[line.subject]
+            if self._is_coarse(line.subject):
                 arm.grain /= _REFINEMENT
                 self.finest_grain = min(self.finest_grain, arm.grain)
-            elif missing > 0:
-                self.plays_until = t + missing - 1
-                self.waits_until = self.plays_until + self._delay
-                return self.subject
-            self._start_report()
-        self.waits_until = t + self._delay
-        return self.tally.speak(self.statistics)
+            elif self._missing_plays(line.subject) > 0:
+                return line.subject
+            self._start_report(line)
+        return self.tally.speak(line, self.statistics)
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:
-        own = self.own[joint_arm]
+        own, line = self.own[joint_arm], self._line_of(t)
         own.pulls += 1
         own.total += reward
         own.remember(self.evidence, reward)
-        is_speech = self.tally.step != 0 and t + self._delay == self.waits_until
-        if is_speech and self.tally.listen(joint_arm):
-            self._finish_tally()
+        if line.step != 0 and self.tally.listen(line, joint_arm):
+            self._finish_tally(line)
+
+    def _line_of(self, t: int) -> Line:
+        return self.lines[t % len(self.lines) if self._delay else 0]  # type: ignore[no-any-return]
+
+    def _take_up_subject(self) -> bool:
+        """Pick the next subject, unless that needs a report which is still under way."""
+        if self.taken_up < len(self.statistics):
+            self.subject = self.taken_up
+        elif self.waits or self.reports < len(self.statistics):
+            return False
+        else:
+            self.subject = self._search.best(self, self.reports + 1)
+        arm = self.statistics[self.subject]
+        self.waits = arm.is_subject
+        if not self.waits:
+            arm.is_subject, self.taken_up = True, self.taken_up + 1
+            missing = 0 if self._is_coarse(self.subject) else self._missing_plays(self.subject)
+            self.owed = max(1, missing)
+        return not self.waits
+
+    def _missing_plays(self, subject: int) -> int:
+        due = max(self.first_plays, 2 * self.statistics[subject].pulls)
+        return int(due - self.own[subject].pulls)
 
     def _leader(self) -> int:
         return self.means.top().arm if self.reports > 0 else 0
@@ -118,20 +158,21 @@ class PooledIMED(AgainstTheBest):
         """Rounding is the main error of a nearly noiseless total, so it counts as noise."""
         return max(self.evidence.variance, arm.grain**2 / (36 * pulls))
 
-    def _is_coarse(self, arm: PublicArm) -> bool:
+    def _is_coarse(self, subject: int) -> bool:
         """Return whether a finer report of the same rewards would tell more than new ones."""
-        if arm.pulls == 0:
+        arm: PublicArm = self.statistics[subject]
+        if not self.evidence.quiet or arm.pulls == 0:
             return False
-        leads = self.subject == self.means.top().arm
+        leads = subject == self.means.top().arm
         return (
             (arm.grain > self.finest_grain if leads else arm.pulls >= _PATIENCE)
             and self._variance(arm, arm.pulls) > self.evidence.variance
             and arm.grain > _LEAST_GRAIN * abs(arm.mean)
         )
 
-    def _start_report(self) -> None:
+    def _start_report(self, line: Line) -> None:
         """Each player declares how far its total is from what the public mean predicts."""
-        arm, own = self.statistics[self.subject], self.own[self.subject]
+        arm, own = self.statistics[line.subject], self.own[line.subject]
         if arm.pulls == 0 and self.evidence.markovian:
             arm.log_worth = _FIRST_WORTH
         predicted = (arm.mean if arm.pulls > 0 else self.first_guess) * (own.pulls - arm.pulls)
@@ -140,26 +181,26 @@ class PooledIMED(AgainstTheBest):
             smoothed_mean = (min(max(arm.total, 0.0), arm.pulls) + 1) / (arm.pulls + 2)
             variance = min(variance, smoothed_mean * (1 - smoothed_mean))
         step = _STEP * sqrt(variance * own.pulls / exp(arm.log_worth))
-        self.tally.start(self._leader(), own.total - predicted, step)
+        line.start(self._leader(), own.total - predicted, step)
         arm.pulls, arm.total, own.total = own.pulls, arm.total + predicted, 0.0
 
-    def _finish_tally(self) -> None:
+    def _finish_tally(self, line: Line) -> None:
         """With Markovian rewards, the tally of the total is followed by one of the worth."""
-        arm, own, tally = self.statistics[self.subject], self.own[self.subject], self.tally
-        if self.tallies_worth:
+        arm, own = self.statistics[line.subject], self.own[line.subject]
+        if line.tallies_worth:
             # Only a teammate who does not follow the protocol can push it far out.
-            arm.log_worth = min(max(arm.log_worth + tally.declared, _LEAST_WORTH), _MOST_WORTH)
+            arm.log_worth = min(max(arm.log_worth + line.declared, _LEAST_WORTH), _MOST_WORTH)
         else:
-            arm.total += tally.declared
+            arm.total += line.declared
             # What rounding left out is declared with the next report, so errors do not add up.
-            own.total += tally.remainder
-        self.tallies_worth = self.evidence.markovian and not self.tallies_worth
-        if self.tallies_worth:
+            own.total += line.remainder
+        line.tallies_worth = self.evidence.markovian and not line.tallies_worth
+        if line.tallies_worth:
             rounded_down = log(own.worth(self.evidence)) - arm.log_worth - _WORTH_STEP / 2
-            tally.start(tally.base, rounded_down, _WORTH_STEP)
+            line.start(line.base, rounded_down, _WORTH_STEP)
         else:
-            arm.mean = arm.total / arm.pulls
-            self._search.changed(self, self.subject)
-            self.means.set(self.subject, arm.mean)
+            arm.mean, arm.is_subject = arm.total / arm.pulls, False
+            self._search.changed(self, line.subject)
+            self.means.set(line.subject, arm.mean)
             self.reports += 1
-            self.has_subject = False
+            line.subject, self.waits = -1, False

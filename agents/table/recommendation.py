@@ -10,27 +10,26 @@ from .sharp_imed import SharpIMED
 from .tacit_elimination import TacitElimination
 from .tacit_trials import TacitTrials
 
-# Reports wait for each answer. They repay that up to a delay of this many times the variance, of
-# this many rounds at most, and if the horizon has room for this many waits for each joint arm.
-_DELAY_PER_VARIANCE, _LONGEST_WAIT, _WAITS = 12, 4, 200
+# A report takes several delays. It repays them up to a delay of this many times the variance, if
+# the horizon has room for this many.
+_DELAY_PER_VARIANCE, _DELAYS = 256, 40
 # Past a delay of this many deviations, elimination wins: it needs no answer from a trial.
 _LONG_DELAY = 800
 
 
 def can_pool(rules: Rules) -> bool:
     """Return whether all can read reports, and soon enough to gain from them."""
-    room = rules.horizon / (_WAITS * rules.joint_arms)
-    longest = min(_DELAY_PER_VARIANCE * Evidence(rules).variance, _LONGEST_WAIT, room)
-    return rules.sees_actions and rules.delay <= (0 if rules.markovian else longest)
+    longest = min(_DELAY_PER_VARIANCE * Evidence(rules).variance, rules.horizon / _DELAYS)
+    return rules.sees_actions and rules.delay <= longest
 
 
 def for_table(rules: Rules, player: int, seed: int = 0) -> Agent:
     """Return the player that `recommended` gives for a table.
 
     That is `SharpIMED` if the players cannot disagree, or `MarkovIMED` if their rewards are also
-    two-state chains. Otherwise it is `PooledIMED` if they see each other's actions with little or
-    no delay, and `TacitTrials` if they do not, or `TacitElimination` if their rewards are also
-    quiet or very late.
+    two-state chains. Otherwise it is `PooledIMED` if they see each other's actions soon enough,
+    and `TacitTrials` if they do not, or `TacitElimination` if their rewards are also quiet or very
+    late.
     """
     noisy = rules.noise_scale > 0
     if noisy and len(voices(rules)) > 1:

@@ -181,8 +181,8 @@ def test_reports_reach_all_alike_and_count_each_draw_once(rewards, delay):
         ("symmetric(delay=1000)", "SharpIMED"),
         (mm.Setting(RING, misread=0.5), "SharpIMED"),
         (mm.Setting(True, [0, 0, 1]), "PooledIMED"),
-        ("reward_asymmetry(delay=2)", "PooledIMED"),
-        ("reward_asymmetry(delay=20)", "TacitTrials"),
+        ("reward_asymmetry(delay=20)", "PooledIMED"),
+        ("reward_asymmetry(delay=200)", "TacitTrials"),
         ("reward_asymmetry(misread=0.01)", "TacitTrials"),
         (mm.Setting(RING, [0, 0, 1]), "TacitTrials"),
         ("reward_asymmetry(delay=1000)", "TacitElimination"),
@@ -197,11 +197,12 @@ def test_players_with_a_choice_who_share_a_draw_need_no_protocol():
     assert type(recommended(rules, 1)) is agents.SharpIMED
 
 
-def test_a_delay_adds_to_the_regret_of_trials_and_does_not_multiply_it():
-    run = partial(regret, TABLE, recommended, horizon=20_000, runs=20)
+def test_a_delay_adds_to_the_regret_and_late_actions_beat_hidden_ones():
+    run = partial(regret, mm.problems.random_bernoulli(3, 2), recommended, horizon=10_000, runs=40)
     prompt = run("full_asymmetry")
     for delay in (30, 300):
-        assert run(f"full_asymmetry(delay={delay})") < prompt + 50 + 2 * delay
+        assert run(f"full_asymmetry(delay={delay})") < prompt + 100 + 1.5 * delay
+    assert run("reward_asymmetry(delay=20)") < 0.75 * run("full_asymmetry(delay=20)")
 
 
 @crossed(feedback=["all", "own", "team"], preset=mm.SETTINGS)

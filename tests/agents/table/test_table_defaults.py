@@ -39,7 +39,7 @@ def test_pooling_players_agree_on_every_public_statistic(bandit):
             assert [arm.pulls for arm in agent.own] == [arm.pulls for arm in team[0].own]
             assert agent.subject == team[0].subject
             for name in ("base", "step", "declared"):
-                assert getattr(agent.tally, name) == getattr(team[0].tally, name)
+                assert getattr(agent.lines[0], name) == getattr(team[0].lines[0], name)
     assert team[0].reports > 0
 
 
@@ -51,7 +51,7 @@ def test_a_public_total_is_the_speakers_average_to_within_half_a_step(seed, arms
     averages = history.rewards[:, np.array(arms) > 1].mean(1)
     assert min(arm.pulls for arm in team[0].statistics) > 0
     for number, arm in enumerate(team[0].statistics):
-        being_reported = team[0].tally.step != 0 and number == team[0].subject
+        being_reported = team[0].lines[0].step != 0 and number == team[0].subject
         if not being_reported:
             truth = averages[history.joint_arms == number][: int(arm.pulls)].sum()
             assert abs(arm.total - truth) <= 0.75 * 0.3 * np.sqrt(arm.pulls) + 1e-9
