@@ -43,7 +43,8 @@ def require_stateless_noise(bandit: Any) -> None:
             raise ValueError(
                 f"{type(table).__name__}.fill_noise must depend on its generator alone, but "
                 f"{fault}. It is called for blocks of rounds, and all runs and episodes share the "
-                "bandit, so it cannot describe rewards that change over time."
+                "bandit, so it cannot describe rewards that change over time. Write an mm.Game "
+                "for those."
             )
 
 

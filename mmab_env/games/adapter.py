@@ -3,7 +3,7 @@
 import copy
 import functools
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -21,6 +21,7 @@ from ..snapshots import NoSnapshot, Snapshot
 from ..snapshots.objects import HANDLES
 from .model import GameModel, InterpretedGameModel
 
+_NUMERIC = (int, float, np.number, np.ndarray)
 _checked_rules = functools.lru_cache(maxsize=16, typed=True)(Rules)
 
 
@@ -100,9 +101,8 @@ class GameBandit(Bandit):
         """A game draws for itself."""
 
     def numbers(self) -> Floats:
-        """Return the numbers among the game's attributes."""
-        held = [np.asarray(value) for value in vars(self.game).values() if _is_numeric(value)]
-        return np.concatenate([np.zeros(0), *held], axis=None, dtype=float)
+        """Return the numbers among the game's attributes, and in their containers."""
+        return np.concatenate([np.zeros(0), *_numbers_in(vars(self.game))], axis=None, dtype=float)
 
     def model_bytes(self, rules: Rules, fresh: bool, chains: int = 0) -> int:
         arrays = (x for x in vars(self.game).values() if isinstance(x, np.ndarray))
@@ -194,5 +194,10 @@ def _copy_of(game: Game) -> Game:
     return copy.deepcopy(game, {id(x): x for x in vars(game).values() if _is_shared(x)})
 
 
-def _is_numeric(value: Any) -> bool:
-    return isinstance(value, int | float | np.ndarray) and np.asarray(value).dtype.kind in "biuf"
+def _numbers_in(value: Any, depth: int = 6) -> Iterator[Any]:
+    """The depth is limited since a container may hold itself."""
+    if isinstance(value, list | tuple | dict) and depth:
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _numbers_in(item, depth - 1)
+    elif isinstance(value, _NUMERIC) and np.asarray(value).dtype.kind in "biuf":
+        yield value

@@ -212,11 +212,11 @@ def test_a_value_that_is_no_parameter_is_explained(mmab, value):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("payoff.csv", '\ufeff0,0\r\n"1",0.5\r\n'),
-        ("a.TSV", "0\t0\n1\t.5"),
-        ("a.txt", "0  0\n1 .5"),
-        ("a.csv", "# payoffs\n0;0;\n;;\n1;0.5; # best\n  \n"),
-        ("a.csv", "0\t0\n1\t.5"),
+        ("payoff.csv", '\ufeff0,0\r\n"1.0",0.5\r\n'),
+        ("a.TSV", "0\t0\n1.\t.5"),
+        ("a.txt", "0  0\n1.0 .5"),
+        ("a.csv", "# payoffs\n0;0;\n;;\n1.0;0.5; # best\n  \n"),
+        ("a.csv", "0\t0\n1.0\t.5"),
     ],
 )
 def test_a_table_may_be_a_text_file(mmab, name, text):

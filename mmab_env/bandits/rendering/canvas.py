@@ -19,7 +19,7 @@ def new_axes(title: str, place: tuple[float, float, float, float]) -> Any:
     from matplotlib.figure import Figure
 
     axes = Figure(figsize=(6.4, 4.8), dpi=100).add_axes(place)
-    axes.set_title(title, fontsize=10)
+    axes.set_title(textwrap.fill(title, 80), fontsize=10 if len(title) <= 80 else 8)
     return axes
 
 

@@ -44,6 +44,9 @@ class Shape:
 
     def read(self, name: str, member: Any) -> Kind | None:
         """Return the kind of an attribute, or None if the name is not one."""
+        # An object that has not read it yet has it all the same.
+        if isinstance(member, derived) and isinstance(self.kinds.get(name), kinds.Late):
+            del self.kinds[name]
         if name not in self.kinds:
             if isinstance(member, derived):
                 self.kinds[name] = self.description.kind_of(getattr(self.example, name))
