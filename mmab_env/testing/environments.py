@@ -8,7 +8,7 @@ from pettingzoo.utils.conversions import aec_to_parallel_wrapper
 
 from ..core.checks import one_of
 from ..core.rules import Rules
-from ..core.setting import SettingLike
+from ..core.setting import Setting, SettingLike
 from . import rewards, views
 from .arrivals import require_delay
 from .contexts import require_own_contexts
@@ -63,7 +63,7 @@ def check_env(
     if isinstance(allowed_infos, str):
         allowed_infos = [allowed_infos]
     stage = Stage(env, allowed_infos)
-    rules = Rules(stage.arms, setting, horizon=1)
+    rules = Rules(stage.arms, Setting.of(setting), horizon=1)
     rng = np.random.default_rng(0)
 
     bandit = env.unwrapped.bandit if stage.wraps_ours else None
@@ -72,8 +72,8 @@ def check_env(
     elif feedback is not None:
         raise ValueError("feedback is for our own environments with a Factored or Collision bandit")
 
-    if bandit and (delay := env.unwrapped.rules.delay) > rules.delay:
-        raise ConformanceError(f"the environment has a delay of {delay}, not of {rules.delay}")
+    if bandit:
+        _require_no_worse(env.unwrapped.rules.setting, rules.setting)
 
     _check_own_bandit(stage, stage.random_plan(rng, _LONG_ROUNDS + rules.delay))
     _check_rewards(stage, rules, rng)
@@ -90,6 +90,18 @@ def check_env(
         require_misreading(stage, rules, feedback, rng)
     if bandit and env.unwrapped.rules.context_size:
         require_own_contexts(stage, rng)
+
+
+def _require_no_worse(actual: Setting, claimed: Setting) -> None:
+    """A wrapper may add a delay or misreading to our environment, but not take any away."""
+    if actual.delay > claimed.delay:
+        raise ConformanceError(
+            f"the environment has a delay of {actual.delay}, not of {claimed.delay}"
+        )
+    if actual.sees and claimed.sees and actual.misread > claimed.misread:
+        raise ConformanceError(
+            f"the environment has misread={actual.misread:g}, not {claimed.misread:g}"
+        )
 
 
 def _check_table(stage: Stage, rules: Rules, rng: np.random.Generator) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,15 @@ _SURPRISE = 30.0
 _ARMS_PER_ROUND = 32
 _NOISE_PROBES, _DRAWS = 24, 1000
 _STEADY_ARMS, _STEADY_RUNS = 4, 8
+
+
+class _Stretch(NamedTuple):
+    """Bounds on the mean of some rounds, with the method that paid them and words for a message."""
+
+    low: float
+    high: float
+    method: str
+    what: str
 
 
 def require_valid_numbers(run: Run) -> None:
@@ -59,31 +68,29 @@ def require_declared_means(
     (low, high), scale = rules.reward_range, rules.noise_scale / math.sqrt(_STEADY_RUNS)
     for arms in some_joint_arms(rules, _STEADY_ARMS, rng):
         plan, seeds = np.tile(arms, (horizon, 1)), rng.integers(2**63, size=_STEADY_RUNS).tolist()
-        stretches = []
+        stretches: list[_Stretch] = []
         for setting in settings:
             runs = [play(bandit, setting, plan, seed) for seed in seeds]
             for run in runs:
                 require_valid_numbers(run)
             stretches += _extremes(np.mean([x.rewards for x in runs], 0), runs[0].rules, scale)
-        least, most = max(stretches), min(stretches, key=lambda stretch: stretch[1])
-        if least[0] > high or most[1] < low:
-            *_, method, what = least if least[0] > high else most
+        top, bottom = max(stretches), min(stretches, key=lambda stretch: stretch.high)
+        if top.low > high or bottom.high < low:
+            *_, method, what = top if top.low > high else bottom
             raise fault(
                 method,
                 f"{what} for the arms {arms}, but its reward_range ({low:g}, {high:g}) must hold "
                 "every mean",
             )
-        if rules.stationary and least[0] > most[1]:
+        if rules.stationary and top.low > bottom.high:
             raise fault(
-                least[2],
-                f"{least[3]} for the arms {arms}, while its {most[2]} {most[3]}, but the game "
-                "declares stationary=True, which promises one mean for all rounds and players",
+                top.method,
+                f"{top.what} for the arms {arms}, while its {bottom.method} {bottom.what}, but the "
+                "game declares stationary=True, which promises one mean for all rounds and players",
             )
 
 
-def _extremes(
-    rewards: Floats, rules: Rules, scale: float
-) -> Iterator[tuple[float, float, str, str]]:
+def _extremes(rewards: Floats, rules: Rules, scale: float) -> Iterator[_Stretch]:
     """Yield bounds on the mean of the highest and the lowest stretch of each length."""
     sums = np.vstack([np.zeros(rewards.shape[1]), rewards.cumsum(0)])
     for length in {len(rewards), *(2**x for x in range(len(rewards).bit_length()))}:
@@ -95,7 +102,7 @@ def _extremes(
             rounds = when(row + 1) if length == 1 else f"in rounds {row + 1:,} to {row + length:,}"
             mean = means[row, draw]
             what = f"averages {mean:.3g}{whose} {rounds}"
-            yield mean - margin, mean + margin, paying(rules), what
+            yield _Stretch(mean - margin, mean + margin, paying(rules), what)
 
 
 class _Curious(Caller):

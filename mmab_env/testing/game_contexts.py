@@ -54,16 +54,16 @@ def require_no_copies(repeating: Sequence[Run], further: Sequence[Run]) -> None:
 def _follows(shown: Floats, facts: np.ndarray) -> np.ndarray:
     """Return for each entry whether rounds with equal facts always give it one value."""
     _, first, kind = np.unique(facts, axis=0, return_index=True, return_inverse=True)
-    is_fixed: np.ndarray = (shown == shown[first[kind]]).all(0)
-    return is_fixed & (len(facts) - len(first) >= _EVIDENCE)
+    is_fixed = (shown == shown[first[kind]]).all(0)
+    return np.asarray(is_fixed & (len(facts) - len(first) >= _EVIDENCE))
 
 
 def _is_linear(shown: Floats, rewards: Floats) -> np.ndarray:
     """Return for each entry whether it is a weighted sum of the rewards, plus a constant."""
     shown, rewards = shown - shown.mean(0), rewards - rewards.mean(0)
     left = shown - rewards @ np.linalg.lstsq(rewards, shown)[0] if rewards.size else shown
-    fits: np.ndarray = np.abs(left).max(0) <= 1e-5 * np.abs(shown).max(0)
-    return fits & (len(shown) - rewards.shape[1] >= _EVIDENCE)
+    fits = np.abs(left).max(0) <= 1e-5 * np.abs(shown).max(0)
+    return np.asarray(fits & (len(shown) - rewards.shape[1] >= _EVIDENCE))
 
 
 def _leak(rules: Rules, player: int, what: str, entries: list[int], lag: int) -> Exception:

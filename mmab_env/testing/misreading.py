@@ -71,7 +71,9 @@ def _require_errors(
         [x.rewards[delay:, player][: max(len(x.actions) - lag, 0)] for x in episodes]
     )
     # A reward may rightly hint at the action, so only rounds that paid alike are told apart.
-    pairs = np.argsort(paid, kind="stable")[: len(paid) // 2 * 2].reshape(-1, 2)
+    # Ties are shuffled, since an observation may recall the round before.
+    order = np.lexsort((np.random.default_rng(0).random(len(paid)), paid))
+    pairs = order[: len(paid) // 2 * 2].reshape(-1, 2)
     kept = pairs[arms[pairs[:, 0]] != arms[pairs[:, 1]]].ravel()
     if not len(kept):
         return

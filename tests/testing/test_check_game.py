@@ -10,6 +10,7 @@ from exhaustive import exhaustive
 from own_games import FIRST, Signals, Switch, fresh_switch
 
 import mmab_env as mm
+from mmab_env.games.adapter import GameBandit
 from mmab_env.testing import ConformanceError, check_agent, check_game
 
 HORIZON = 120
@@ -120,7 +121,7 @@ def own_reward(player, past):
         (Typed(), "action_asymmetry"),
         (Exact(lambda player, past: own_reward(player, past) > 0.35), "action_asymmetry"),
         (Signals(), "full_asymmetry"),
-        exhaustive(Signals(30), None),
+        exhaustive(Signals(12), None),
         exhaustive(Switch(), None),
         exhaustive(fresh_switch, None),
     ],
@@ -243,9 +244,16 @@ class Overflows(mm.Game):
         self.word = self.word * 3
 
 
-def test_a_game_must_compile_faithfully():
-    with pytest.raises(ConformanceError, match=r"in round 4[01]"):
+def test_a_game_may_not_fail_only_when_compiled():
+    with pytest.raises(ConformanceError, match=r"compiled game raised OverflowError.* round 40"):
         check_game(Overflows(), "symmetric", horizon=HORIZON)
+
+
+def test_a_game_must_give_the_same_numbers_compiled(monkeypatch):
+    build, other = GameBandit.compiled_model, GameBandit(Switch(period=21))
+    monkeypatch.setattr(GameBandit, "compiled_model", lambda _, __, *x: build(other, [other], *x))
+    with pytest.raises(ConformanceError, match="something else in round 21 when it is compiled"):
+        check_game(Switch(period=20), "symmetric", horizon=HORIZON)
 
 
 def test_what_is_no_game_is_refused():

@@ -140,6 +140,7 @@ def test_a_draw_may_not_be_seen_across_labels(bandit, setting):
         "prompt": (LATE.replaced(delay=1), LATE, "before the delay of 2 has passed"),
         "slow": (LATE.replaced(delay=3), LATE, "a delay of 3, not of 2"),
         "sharp": (MISREAD.replaced(misread=0.1), MISREAD, "true action"),
+        "blurred": (MISREAD, "symmetric", "misread=0.5, not 0"),
         "unread": (MISREAD.replaced(sees=False), MISREAD, "hides player_.'s action"),
     },
 )
