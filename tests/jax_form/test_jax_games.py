@@ -1,6 +1,8 @@
 """A user's game plays in JAX as it does in the parallel environment."""
 
 import dataclasses
+import importlib
+import math
 import pickle
 
 import jax
@@ -93,6 +95,31 @@ def test_each_episode_has_a_fresh_instance():
         gaps += [game.gap(1, (1, 2)) for game in games]
         np.testing.assert_allclose(env.regret(states), gaps[-3:], rtol=1e-6)
     assert len(set(gaps)) > 3
+
+
+def test_a_game_from_an_installed_package(tmp_path, monkeypatch):
+    (folder := tmp_path / "site-packages" / "shelf").mkdir(parents=True)
+    (folder / "shapes.py").write_text("from math import sqrt\nroot = lambda x: sqrt(x)")
+    (folder / "__init__.py").write_text(
+        "import mmab_env as mm\nfrom . import shapes\n"
+        "class Roots(mm.Game):\n"
+        "    def reward(self, t, arms, rng): return 1 / shapes.root(t)\n"
+        "    def gap(self, t, arms): return float(arms[0])\n"
+    )
+    monkeypatch.syspath_prepend(folder.parent)
+    shelf = importlib.import_module("shelf")
+    paid = episode(mm.jax_env(shelf.Roots((2,))), [[0], [1]])[1]
+    np.testing.assert_allclose(paid[:, 0], [1, 0.5**0.5])
+    assert shelf.shapes.sqrt is math.sqrt
+
+
+def test_state_that_follows_from_other_state():
+    def lagging(game, t, arms, rng):
+        game.third, game.second, game.first = game.second, game.first, game.first + 0.5
+        return game.third
+
+    env = mm.jax_env(Formula(lagging, first=0, second=0, third=0))
+    np.testing.assert_array_equal(episode(env, [[0, 0]] * 5)[1][:, 0], [0, 0, 0.5, 1, 1.5])
 
 
 class Draws(mm.Game):

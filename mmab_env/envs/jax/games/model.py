@@ -1,6 +1,7 @@
 """The model that traces a user's game. It calls the methods in the order that `GameModel` does."""
 
 import contextlib
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -52,11 +53,13 @@ class Traced(Model, plays=GameBandit.model):
         self._start_draws = self.draws = 0
         tables = jax.tree.map(lambda rows: rows[0], self.tables(Stack(samples)))
         arms, known = np.zeros(rules.players, np.int32), None
+        # What one trace finds to be state may make more of it. JAX would reuse a function's trace.
         with jax.enable_x64():
             while known != self._state:
                 known = dict(self._state)
-                jax.eval_shape(lambda *given: self._start(*given, None), tables)
-                jax.eval_shape(lambda *x: self._round(*x, None), tables, self.first_chains(), arms)
+                jax.eval_shape(functools.partial(self._start, noise=None), tables)
+                play = functools.partial(self._round, noise=None)
+                jax.eval_shape(play, tables, self.first_chains(), arms)
 
     def tables(self, stack: Stack) -> Tables:
         rows = [

@@ -239,11 +239,13 @@ def _computed(name: str, dtype: Any, arrays: list[Any], *rest: Any, **keywords: 
 
 
 def _indexed(array: Any, index: tuple[Any, ...]) -> Value:
-    entries = [x if x is None or x is ... or type(x) is slice else array_of(x) for x in index]
+    entries: list[Any] = [
+        x if x is None or x is ... or type(x) is slice else array_of(x) for x in index
+    ]
     if any(hasattr(x, "dtype") and x.dtype.kind != "i" for x in entries):
         raise Refusal("it indexes with floats or a mask. Use int(), or np.where")
     # NumPy checks the slices, the fixed entries and the number of axes.
-    blanks = tuple(np.zeros(x.shape, int) if is_traced(x) else x for x in entries)
+    blanks: Any = tuple(np.zeros(x.shape, np.int64) if is_traced(x) else x for x in entries)
     np.broadcast_to(False, array.shape)[blanks]
     axis, named = 0, sum(x is not None and x is not ... for x in entries)
     for entry in entries:
