@@ -124,7 +124,7 @@ class Setting(str):
         self.__setattr__(name, None)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _named, (str(self),)
+        return _restored, (str(self), self._sizes)
 
 
 type SettingLike = str | Mapping[str, Any]
@@ -145,6 +145,12 @@ def _named(name: str) -> Setting:
     except SyntaxError, ValueError, AttributeError:
         raise ValueError(f"write a setting as in 'symmetric(delay=5)', not {name!r:.80}") from None
     return Setting.of({"name": preset, **parts})
+
+
+def _restored(name: str, sizes: dict[str, int]) -> Setting:
+    setting = _named(name).replaced()
+    setting._sizes.update(sizes)
+    return setting
 
 
 def _literal(node: ast.expr) -> Any:

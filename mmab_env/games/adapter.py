@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import itertools
 from collections.abc import Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -19,6 +18,8 @@ from ..core.rules import MAX_JOINT_ARMS, Rules
 from ..core.setting import SettingLike
 from ..snapshots import NoSnapshot, Snapshot
 from ..snapshots.objects import HANDLES
+from ..snapshots.origins import is_ours
+from .contract import require_playable
 from .model import GameModel, InterpretedGameModel
 
 _NUMERIC = (int, float, np.number, np.ndarray)
@@ -37,8 +38,7 @@ class GameBandit(Bandit):
     has_optimum, has_state = False, True
 
     def __init__(self, game: Game) -> None:
-        _require_complete(game)
-        _require_no_views(game)
+        require_playable(game)
         declared = game._declared
         self.__setstate__(
             {
@@ -134,7 +134,7 @@ class GameBandit(Bandit):
     def _snapshot(self) -> Snapshot:
         name = type(self.game).__name__
         try:
-            snapshot = Snapshot(self.game, apart=_is_shared)
+            snapshot = Snapshot(self.game, _homes(type(self.game)), _is_shared)
         except NoSnapshot as cause:
             raise TypeError(
                 f"each run needs its own copy of the game {name}, but {cause}. Make what cannot be "
@@ -154,40 +154,20 @@ class GameBandit(Bandit):
             raise AttributeError(f"the bandit of a game has no {name}{hint}")
 
 
-def _require_complete(game: Game) -> None:
-    cls = type(game)
-    if not hasattr(game, "_declared"):
-        raise TypeError(f"{cls.__name__}.__init__ must call super().__init__(arms, reward_range)")
-    needed = {"reward": "t, arms, rng", "gap": "t, arms"}
-    if game._declared["context_size"]:
-        needed["context"] = "t, player"
-    elif cls.context is not Game.context:
-        raise TypeError(f"{cls.__name__} defines context, so it must declare its context_size")
-    for method, arguments in needed.items():
-        if getattr(cls, method) is getattr(Game, method):
-            raise TypeError(f"{cls.__name__} must define {method}(self, {arguments}) for round 1")
-    for method in ("reward", "gap", "start", "context", "own_reward", "move"):
-        if not callable(getattr(game, method)):
-            raise TypeError(f"{cls.__name__} has an attribute {method}, which hides that method")
-
-
-def _require_no_views(game: Game) -> None:
-    """In a copy, a view would silently stop following the array that it was cut from."""
-    arrays = [(name, x) for name, x in vars(game).items() if isinstance(x, np.ndarray)]
-    for (name, one), (other_name, other) in itertools.combinations(arrays, 2):
-        may_change = one.flags.writeable or other.flags.writeable
-        if one is not other and may_change and np.shares_memory(one, other):
-            raise TypeError(
-                f"the arrays {name} and {other_name} of {type(game).__name__} share memory, which "
-                "they would not in each run's copy of the game. Keep a .copy(), or take the view "
-                "in the game's start method."
-            )
+def _homes(cls: type[Game]) -> set[str]:
+    """Return the modules that define the game, which are copied even if they are installed."""
+    return {x.__module__ for x in cls.__mro__ if issubclass(x, Game) and not is_ours(x)}
 
 
 def _is_shared(value: Any) -> bool | None:
     """Copies share what cannot change, which may be a large table."""
-    is_fixed = type(value) is np.ndarray and not value.flags.writeable
-    return is_fixed or isinstance(value, HANDLES) or None
+    return (type(value) is np.ndarray and _is_fixed(value)) or isinstance(value, HANDLES) or None
+
+
+def _is_fixed(array: np.ndarray) -> bool:
+    """A read-only view changes with the array that it shows."""
+    has_fixed_base = not isinstance(array.base, np.ndarray) or _is_fixed(array.base)
+    return has_fixed_base and not array.flags.writeable
 
 
 def _copy_of(game: Game) -> Game:

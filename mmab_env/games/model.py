@@ -16,9 +16,16 @@ from ..core.rules import MAX_JOINT_ARMS, Rules
 from ..core.seeding import GAME, Words, generators_of
 from .errors import CONTEXT, CONTEXT_SIZE, GAP, OWN_REWARD, REWARD, GameError
 
+_UNSTARTED, _IN_PLAY = -1, -2
 _LARGEST = sys.float_info.max
 # Observations are float32.
 _LARGEST_SHOWN = float(np.finfo(np.float32).max)
+
+
+def context_bounds(rules: Rules) -> tuple[float, float]:
+    """Return the declared range, with room for a rounding error that an observation loses."""
+    low, high = np.clip(rules.context_range, -_LARGEST_SHOWN, _LARGEST_SHOWN).tolist()
+    return low - 1e-12 * abs(low), high + 1e-12 * abs(high)
 
 
 @jit(checks=False)
@@ -38,8 +45,7 @@ class GameModel:
         self.signals, self.paid = rules.rewards_per_round, list(rules.draw_of)
         self.is_common, self.drawers = rules.common_reward, list(rules.drawers)
         self.one_view = self.signals == 1 and not rules.context_size
-        # A game that has not started has played -1 rounds.
-        self.rounds = array("q", [-1]) * len(games)
+        self.rounds = array("q", [_UNSTARTED]) * len(games)
         self.rngs: list[np.random.Generator] = []
         self.arms = [0] * rules.players
 
@@ -48,9 +54,7 @@ class GameModel:
         slack = 1e-12 * (high - low) if declared["bounded"] else 0.0
         self.low, self.high = low - slack, high + slack
         self.contexts = np.zeros((rules.players if rules.context_size else 0, rules.context_size))
-        self.least, self.most = np.clip(
-            rules.context_range, -_LARGEST_SHOWN, _LARGEST_SHOWN
-        ).tolist()
+        self.least, self.most = context_bounds(rules)
 
     def seed(self, keys: Words) -> None:
         self.rngs = generators_of(keys, GAME)
@@ -63,9 +67,12 @@ class GameModel:
 
     def pay(self, copy: int, joint: Any, noise: Any, at: int, signals: Any, seen: bool) -> float:
         if self.rounds[copy] < 0:
+            if self.rounds[copy] == _IN_PLAY:
+                raise RuntimeError("the game's last round did not finish, so reset the environment")
             self.begin(copy)
         game, rng, arms = self.games[copy], self.rngs[copy], self._arms_of(joint)
-        self.rounds[copy] = t = self.rounds[copy] + 1
+        t = self.rounds[copy] + 1
+        self.rounds[copy] = _IN_PLAY
         if self.is_common:
             signals[0] = self._within(REWARD, t, game.reward(t, arms, rng), self.low, self.high)
         else:
@@ -76,6 +83,7 @@ class GameModel:
         game.move(t, arms, rng)
         if len(self.contexts):
             self._look_ahead(game, t + 1)
+        self.rounds[copy] = t
         return gap
 
     def locate(self, actions: Any) -> Any:

@@ -36,3 +36,12 @@ def test_a_view_that_is_taken_at_the_start_follows_its_array():
     env = mm.parallel_env(Rises())
     env.reset()
     assert [env.step({"player_0": 0})[1]["player_0"] for _ in range(3)] == [0, 0.25, 0.5]
+
+
+def test_a_read_only_view_does_not_carry_later_edits_into_an_environment():
+    game, table = Rises(), np.zeros(2)
+    game.same_table = np.broadcast_to(table, (2, 2))
+    env = mm.parallel_env(game)
+    table += 1
+    env.reset()
+    assert env.step({"player_0": 0})[1]["player_0"] == 0

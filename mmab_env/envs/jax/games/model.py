@@ -12,6 +12,7 @@ import numpy as np
 from ....bandits.stack import Stack
 from ....core.rules import Rules
 from ....games.adapter import GameBandit
+from ....games.model import context_bounds
 from ..laws import Tables
 from ..models import PRECISION, Model, Outcome
 from ..noise import Noise
@@ -133,7 +134,7 @@ class Traced(Model, plays=GameBandit.model):
         if not size:
             return jnp.zeros((players, 0))
         contexts = jnp.stack([_result(copy, "context", (size,), t, x) for x in range(players)])
-        required.append(_within(contexts, *np.clip(self.rules.context_range, -_LARGEST, _LARGEST)))
+        required.append(_within(contexts, *context_bounds(self.rules)))
         return contexts
 
     def _kept(self, copy: Copy, names: list[str]) -> dict[str, list[Packed]]:
