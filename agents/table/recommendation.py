@@ -6,7 +6,7 @@ from ..parts.evidence import Evidence
 from ..parts.settings import voices
 from .markov_imed import MarkovIMED
 from .pooled_imed import PooledIMED
-from .sharp_imed import SharpIMED
+from .sharp_imed import PatientIMED, SharpIMED
 from .tacit_elimination import TacitElimination
 from .tacit_trials import TacitTrials
 
@@ -15,6 +15,11 @@ from .tacit_trials import TacitTrials
 _DELAY_PER_VARIANCE, _DELAYS = 256, 40
 # Past a delay of this many deviations, elimination wins: it needs no answer from a trial.
 _LONG_DELAY = 800
+
+
+def in_step(rules: Rules) -> type[SharpIMED]:
+    """Return the form of `SharpIMED` for players who cannot disagree."""
+    return PatientIMED if rules.delay else SharpIMED
 
 
 def can_pool(rules: Rules) -> bool:
@@ -40,4 +45,4 @@ def for_table(rules: Rules, player: int, seed: int = 0) -> Agent:
         # A range that dwarfs the noise may hold a ruinous joint arm, which failed moves would hit.
         return (TacitElimination if evidence.quiet or is_late else TacitTrials)(rules, player, seed)
     two_state_chains = noisy and rules.markovian and rules.binary
-    return (MarkovIMED if two_state_chains else SharpIMED)(rules, player, seed)
+    return (MarkovIMED if two_state_chains else in_step(rules))(rules, player, seed)

@@ -1,6 +1,7 @@
 """IMED with the strongest evidence that the rules allow. This project's own design."""
 
 from math import log
+from typing import Any
 
 from mmab_env import Rules, jit
 
@@ -29,11 +30,43 @@ class SharpIMED(AgainstTheBest):
         self.rescale(*self.evidence.scale)
 
     def cost(self, arm: RememberingArm, best_mean: float) -> float:
+        pulls = self.count(arm)
         if arm.mean >= best_mean:
-            return log(arm.pulls)
+            return log(pulls)
         kl = self.evidence.tightest_kl(arm.mean, best_mean, self.evidence.variance)
-        return sharpened(arm.pulls * arm.worth(self.evidence) * kl) + log(arm.pulls)
+        return sharpened(pulls * arm.worth(self.evidence) * kl) + log(pulls)
+
+    def count(self, arm: RememberingArm) -> float:
+        return arm.pulls
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:
         self.statistics[joint_arm].remember(self.evidence, reward)
         super().learn(t, joint_arm, reward)
+
+
+@jit(checks=False)
+class AwaitedArm(RememberingArm):
+    """`plays` also counts those whose rewards are still on their way."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plays = 0.0
+
+
+@jit(checks=False)
+class PatientIMED(SharpIMED):
+    """`SharpIMED` for a delay. It counts each awaited reward as one that equals the arm's mean.
+
+    Or else every try of a poor joint arm would go on until its first reward had arrived.
+    """
+
+    # Only the search's own last pick changes without notice, and it looks at that one again.
+    _arm_class, _search_class = AwaitedArm, TwoCaps
+
+    def choose(self, t: int) -> int:
+        chosen = super().choose(t)
+        self.statistics[chosen].plays += 1
+        return chosen
+
+    def count(self, arm: Any) -> float:
+        return float(max(arm.plays, arm.pulls))

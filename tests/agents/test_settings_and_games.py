@@ -78,7 +78,7 @@ def test_a_delay_may_outlast_the_horizon(name):
     assert np.isfinite(regret(bandit, SHIPPED[name], setting, horizon=40, compiled=False))
 
 
-COMPILED = "MUCB", "TacitTrials", "PooledIMED"
+COMPILED = "recommended", "TacitTrials", "PooledIMED"
 
 
 @pytest.mark.parametrize("name", [x if x in COMPILED else exhaustive(x) for x in PATIENT])
@@ -89,17 +89,21 @@ def test_compiled_play_under_a_delay_is_the_same(name):
 
 
 @crossed(
-    name=["MUCB", "KLUCB", "IMED", "TVKLUCB", "RoundRobinKLUCB", "Greedy", "TwoCaps"],
+    name=["MUCB", "KLUCB", "IMED", "TVKLUCB", "RoundRobinKLUCB", "Greedy", "recommended"],
+    search=[None, TwoCaps],
     arms=[(2, 3), (6, 6)],
     delay=[1, 7, 50],
 )
-def test_a_quick_search_finds_what_a_scan_does_under_a_delay(name, arms, delay):
+def test_a_quick_search_finds_what_a_scan_does_under_a_delay(name, search, arms, delay):
     def with_search(search, learner, rules, *arguments):
         agent = learner(rules, *arguments)
         agent._search = search(rules.joint_arms)
         return agent
 
-    learner = LEARNERS.get(name) or partial(with_search, TwoCaps, agents.KLUCB)
+    # `TwoCaps` is otherwise met only among thousands of joint arms.
+    learner = LEARNERS[name]
+    if search and learner not in (agents.TVKLUCB, agents.RoundRobinKLUCB):
+        learner = partial(with_search, search, learner)
     bandit = mm.Bernoulli(np.random.default_rng(1).uniform(0.1, 0.9, arms))
     quick, scanned = (
         history_of(bandit, one, mm.Setting(delay=delay), 250).joint_arms
@@ -178,7 +182,7 @@ def test_reports_reach_all_alike_and_count_each_draw_once(rewards, delay):
 @pytest.mark.parametrize(
     ("setting", "picked"),
     [
-        ("symmetric(delay=1000)", "SharpIMED"),
+        ("symmetric(delay=1000)", "PatientIMED"),
         (mm.Setting(RING, misread=0.5), "SharpIMED"),
         (mm.Setting(True, [0, 0, 1]), "PooledIMED"),
         ("reward_asymmetry(delay=20)", "PooledIMED"),
@@ -203,6 +207,29 @@ def test_a_delay_adds_to_the_regret_and_late_actions_beat_hidden_ones():
     for delay in (30, 300):
         assert run(f"full_asymmetry(delay={delay})") < prompt + 100 + 1.5 * delay
     assert run("reward_asymmetry(delay=20)") < 0.75 * run("full_asymmetry(delay=20)")
+
+
+def test_awaited_rewards_keep_a_team_in_step_from_repeating_its_tries():
+    problem = mm.problems.random_bernoulli(5, 2)
+    run = partial(regret, problem, recommended, horizon=5000, runs=20)
+    assert run("symmetric(delay=60)") < run("symmetric") + 60
+
+
+@crossed(preset=mm.SETTINGS, delay=[3, 100])
+def test_recommended_learns_heavy_tails_under_a_delay(preset, delay):
+    bandit, setting = mm.Pareto(TABLE.means * 4, 2), f"{preset}(delay={delay})"
+    run = partial(regret, bandit, setting=setting, horizon=1500, compiled=False)
+    assert run(learner=recommended) < run(learner=agents.UniformRandom) / 3
+
+
+@pytest.mark.parametrize("name", ["TotalThompson", "TacitThompson"])
+def test_late_totals_without_noise_lead_to_the_best_joint_arm(name):
+    means = np.random.default_rng(2).uniform(0.1, 0.9, (2, 4))
+    table = mm.Gaussian(means, 0, reward_range=(0, 1))
+    on_channels = name == "TotalThompson"
+    bandit = mm.Collision(table) if on_channels else mm.Factored([((0, 1), table)])
+    history = history_of(bandit, SHIPPED[name], "symmetric(delay=7)", 400)
+    assert (history.actions[300:] == bandit.best_arm).all()
 
 
 @crossed(feedback=["all", "own", "team"], preset=mm.SETTINGS)
