@@ -101,7 +101,10 @@ class TacitTrials(JointAgent):
         growth = min(max(1.0, 16 * self.evidence.variance), self.horizon)
         # Under a delay, `now` is where the rewards come from, and `ahead` where it plays.
         self.now, self.ahead = (Timetable(rules.joint_arms, growth) for _ in range(2))
-        self._reads_actions = self.plays_away = False
+        self.plays_away = False
+        if rules.delay:
+            # So `learn` is given the joint arm that this player chose.
+            self._reads_actions = False
         # After these tours a stay takes ever more evidence, or ties would cost without end. With
         # little noise a doubtful move gains little, while a failed one costs as much as ever.
         self.eager_tours = min(max(1.0, 120 * sqrt(self.evidence.variance)), 30.0)
