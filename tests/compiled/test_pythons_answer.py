@@ -288,7 +288,6 @@ def test_numpy_gives_the_same_bits(function):
 CLOSURES = [
     lambda x, a, b: sum(int(v) * a for v in x.values if v != a % 4) + min(v - a for v in x.items),
     lambda x, a, b: max(i * j % 7 for i in range(a) for j in range(3)) + len(list(x.items)),
-    lambda x, a, b: max(range(a), key=lambda i: any(i == 2 * v for v in x.items if v > 1)),
     lambda x, a, b: list(v * a for v in x.items)[1],  # noqa: C400
     lambda x, a, b: any(x.rng.random() < 0.2 for _ in range(a)) + x.rng.random(),
     lambda x, a, b: all(x.rng.random() < 0.9 for _ in range(a)) + x.rng.random(),

@@ -35,7 +35,7 @@ _ADVICE = {
     r"(ravel|reshape) of": "It may be a view or a copy: take a copy first, or use .flatten()",
     r"bool [-+*/] .*bool": "NumPy adds two bools as `or`: convert one to int",
     "~bool": "Write `not`",
-    "argsort": 'Ties are ordered alike only by np.argsort(..., kind="stable")',
+    "argsort": 'Ties are ordered alike only by np.argsort(values, kind="stable")',
 }
 
 
