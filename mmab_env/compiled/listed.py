@@ -25,6 +25,10 @@ _WHOLE, _FLAG = ["int", "natural"], ["bool", "true"]
 _LISTS = ["float list", "int list", "bool list", "list"]
 _TUPLES = ["int tuple", "float tuple", "tuple", "index", "fancy index", "cells"]
 _ARRAYS, _SHOWN = _arrays("float int bool"), _arrays("float32")
+_VALUES = [
+    *("float", *_WHOLE, *_FLAG, *_ARRAYS, *_SHOWN, *_LISTS, *_TUPLES),
+    *("arrays", "slice", "range", "function", "rng", "stream", "object"),
+]
 
 # What each word means, and the sorts of value that it admits.
 OPERANDS: dict[str, tuple[str, list[str]]] = {
@@ -65,13 +69,7 @@ OPERANDS: dict[str, tuple[str, list[str]]] = {
     "Dtype": ("`float`, `int`, `bool`, `np.float64`, `np.int64` or `np.bool_`", ["dtype"]),
     "Function": ("a function, a method or a lambda", ["function"]),
     "Rng": ("a NumPy generator", ["rng"]),
-    "Value": (
-        "any of these but an `Entry`, or `None`, or an object of your own",
-        [
-            *("float", *_WHOLE, *_FLAG, *_ARRAYS, *_SHOWN, *_LISTS, *_TUPLES),
-            *("arrays", "none", "slice", "range", "function", "rng", "stream", "object"),
-        ],
-    ),
+    "Value": ("any of these but an `Entry` or an `Iterator`, or an object of your own", _VALUES),
     "None": ("", ["none"]),
     "True": ("", ["true"]),
     '"stable"': ("", ["stable"]),
@@ -96,7 +94,7 @@ ENTRIES: dict[str, list[str]] = {
         "Whole {&,|,^,<<,>>} Whole",
         "~Mask",
         "not Number/Entry/List/None",
-        "Value {is,is not} None",
+        "Value/None {is,is not} None",
         "Number/None in Numbers/Items",
         "Number in Vector",
         "List + List",
@@ -121,7 +119,7 @@ ENTRIES: dict[str, list[str]] = {
         "Matrix[Mask/Fancy/Cells] = Floats",
         "List[Whole/Slice]",
         "Tuple[Whole]",
-        "List[Whole] = Value",
+        "List[Whole] = Value/None",
         "del List[Whole]",
         "for item in Range/Iterator/List/Items/Arrays/Array/Observation",
     ],

@@ -24,7 +24,7 @@ from .types import Instance
 _COMPARISONS = [f"_ {symbol} _" for symbol in ("<", "<=", ">", ">=", "==", "!=")]
 _IN_PLACE = [f"_ {symbol} _" for symbol in utils.INPLACE_BINOPS_TO_OPERATORS]
 _SYMBOLS = utils.OPERATORS_TO_BUILTINS | {operator.matmul: "@", operator.imatmul: "@="}
-_VALUES = OPERANDS["Value"][1]
+_VALUES = [*OPERANDS["Value"][1], "none"]
 # These uses belong to the language, and have no entries.
 _HOLDS, _MERGES, _CALLS, _UNPACKS = "holding", "merging", "calling", "unpacking"
 _STEPS = ("iternext", "pair_first", "pair_second", "undef", "null")
