@@ -26,9 +26,9 @@ class ExploresOnSchedule(IndexAgent):
         return arm.mean
 
     def commit_to_best_mean(self, t: int, last_round: int) -> int:
-        if self._delay and t > self._committed_until + 1:
+        if self._rules_delay and t > self._committed_until + 1:
             # It has just explored, so it chooses again once those rewards have arrived.
-            last_round = min(last_round, t + self._delay - 1)
+            last_round = min(last_round, t + self._rules_delay - 1)
         self.commit(last_round)
         return self._search.best(self, t)  # type: ignore[no-any-return]
 

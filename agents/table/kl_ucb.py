@@ -93,4 +93,4 @@ class RoundRobinKLUCB(IndexAgent):
     def _level(self, t: int) -> float:
         # Time only ever disqualifies a waiting arm, so its index rises with minus the time.
         # Under a delay, the past rounds are those whose rewards have arrived.
-        return 1.0 - (t - self._delay)
+        return 1.0 - (t - self._rules_delay)

@@ -129,7 +129,7 @@ class PooledIMED(AgainstTheBest):
             self._finish_tally(line)
 
     def _line_of(self, t: int) -> Line:
-        return self.lines[t % len(self.lines) if self._delay else 0]
+        return self.lines[t % len(self.lines) if self._rules_delay else 0]
 
     def _take_up_subject(self) -> bool:
         """Pick the next subject, unless that needs a report which is still under way."""

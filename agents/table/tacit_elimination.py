@@ -58,7 +58,7 @@ class TacitElimination(JointAgent):
 
     def choose(self, t: int) -> int:
         # Under a delay, `self.slot` is the one whose reward comes next.
-        slot = (t - 1) % len(self.statistics) if self._delay else self.slot
+        slot = (t - 1) % len(self.statistics) if self._rules_delay else self.slot
         return self.fallback if self.statistics[slot].dropped else slot
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:
@@ -104,7 +104,7 @@ class TacitElimination(JointAgent):
         """Nothing carries over: one player's mistake has biased what the others recorded."""
         self.epoch_sweeps *= _EPOCH_GROWTH
         # The sweeps that are still on their way were played by the old epoch's drops.
-        self.sweeps, self.fallback = -self._delay // len(self.statistics), 0
+        self.sweeps, self.fallback = -self._rules_delay // len(self.statistics), 0
         for slot in self.statistics:
             slot.dropped = False
             slot.forget()

@@ -115,7 +115,7 @@ class TacitTrials(JointAgent):
         self.home, self.spell, self.doing = 0, 0, Doing.TRYING
 
     def choose(self, t: int) -> int:
-        if self._delay:
+        if self._rules_delay:
             return self._choose_ahead(t)
         if t > self.now.stretch_end:
             self._next_stretch(t)
@@ -124,7 +124,7 @@ class TacitTrials(JointAgent):
         return self._place()
 
     def learn(self, t: int, joint_arm: int, reward: float) -> None:
-        if self._delay and not self._counts_late(t, joint_arm):
+        if self._rules_delay and not self._counts_late(t, joint_arm):
             return
         self.stretch.record(reward)
         if self.doing == Doing.AT_HOME:

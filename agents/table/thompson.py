@@ -38,7 +38,7 @@ class Thompson(JointAgent):
     def choose(self, t: int) -> int:
         if self.binary:
             draws.fill_with_betas(self.shared, self.a, self.b, self.samples)
-        elif t <= len(self.samples) + self._delay:
+        elif t <= len(self.samples) + self._rules_delay:
             return (t - 1) % len(self.samples)
         else:
             draws.fill_with_normals(self.shared, self.a, self.b, self.samples)

@@ -49,7 +49,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 def globals_named(function: FunctionType) -> Iterator[tuple[str, Any, int]]:
     """Yield each global or captured name with its attributes, as `np.sum`, its value and line."""
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-    names = function.__builtins__ | function.__globals__
+    names = function.__builtins__ | function.__globals__  # type: ignore[attr-defined]
     for code in codes_in(function.__code__):
         name, value, line = "", UNKNOWN, 0
         for step in dis.get_instructions(code):

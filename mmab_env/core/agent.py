@@ -82,7 +82,7 @@ class Agent(ABC):
             self._feedback_end += rules.feedback_sizes[self.player]
         self._context_start = rules.layout.context_start
         self._context_end = self._context_start + rules.context_size
-        self._context: Floats | None = None
+        self._context_buffer: Floats | None = None
         self._mixes_rounds = rules.delay > 0 and rules.players > 1
         if rules.heavy_tails and self.assumes_light_tails:
             warnings.warn(
@@ -173,8 +173,8 @@ class Agent(ABC):
         return int(np.ravel_multi_index(tuple(arms), self.rules.arms))
 
     def _keep_context(self, observation: Observation) -> None:
-        if self._context is not None:
-            self._context[:] = observation[self._context_start : self._context_end]
+        if self._context_buffer is not None:
+            self._context_buffer[:] = observation[self._context_start : self._context_end]
 
     def _number_shown(self, observation: Observation) -> int | None:
         """Return the joint arm that the actions shown make, whichever rounds they are of."""

@@ -45,10 +45,10 @@ class JointAgent(Agent):
         self._reads_actions = rules.sees_actions and rules.players > 1 and not self.independent
         self.__t, self._committed_until, self._chosen, self.__own_arm = 1, 0, 0, -1
         # Under a delay, a ring of its recent choices. Those of committed rounds are -1.
-        self._delay, self._place = rules.delay, 0
-        self._awaited = np.full(rules.delay, -1) if rules.delay else None
+        self._rules_delay, self.__place = rules.delay, 0
+        self._awaited_ring = np.full(rules.delay, -1) if rules.delay else None
         if rules.context_size:
-            self.context = self._context = np.zeros(rules.context_size)
+            self.context = self._context_buffer = np.zeros(rules.context_size)
         self.rescale(*rules.reward_range)
 
     @abstractmethod
@@ -83,7 +83,7 @@ class JointAgent(Agent):
         return self.__own_arm
 
     def observe(self, observation: Observation, reward: float) -> None:
-        reads = self._reads_actions and self.__t > self._delay
+        reads = self._reads_actions and self.__t > self._rules_delay
         played = self._checked(observation, reward, reads)
         if self.__own_arm < 0:
             self.act()
@@ -110,11 +110,18 @@ class JointAgent(Agent):
 
     def _absorb(self, t: int, joint_arm: int, reward: float) -> None:
         is_due = t > self._committed_until
-        if self._awaited is not None:
-            place = self._place
-            chosen, self._awaited[place] = int(self._awaited[place]), self._chosen if is_due else -1
-            self._place = place + 1 if place + 1 < self._delay else 0
-            t, joint_arm, is_due = t - self._delay, self._as_played(chosen, joint_arm), chosen >= 0
+        if self._awaited_ring is not None:
+            place = self.__place
+            chosen, self._awaited_ring[place] = (
+                int(self._awaited_ring[place]),
+                self._chosen if is_due else -1,
+            )
+            self.__place = place + 1 if place + 1 < self._rules_delay else 0
+            t, joint_arm, is_due = (
+                t - self._rules_delay,
+                self._as_played(chosen, joint_arm),
+                chosen >= 0,
+            )
         if is_due:
             self.learn(t, joint_arm, (reward - self.__reward_low) * self.__reward_scale)
 

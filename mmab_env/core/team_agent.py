@@ -37,12 +37,12 @@ class TeamAgent(Agent):
         self._team_arms = np.zeros(rules.players, np.int64)
         self._reads_actions = rules.sees_actions
         # Under a delay, a ring of its recent choices.
-        self._delay = rules.delay
-        self._awaited = (
+        self._rules_delay = rules.delay
+        self._awaited_ring = (
             np.zeros((rules.delay + 1, rules.players), np.int64) if rules.delay else None
         )
         if rules.context_size:
-            self.context = self._context = np.zeros(rules.context_size)
+            self.context = self._context_buffer = np.zeros(rules.context_size)
         self.__t, self.__has_chosen = 1, False
 
     @abstractmethod
@@ -75,12 +75,12 @@ class TeamAgent(Agent):
             raise ValueError("a player's reward must be a finite number")
         if not self.__has_chosen:
             self.act()
-        t, arms = self.__t - self._delay, self._arms_due(self.__t)
+        t, arms = self.__t - self._rules_delay, self._arms_due(self.__t)
         if t > 0:
             if self._reads_actions:
                 own = arms[self.player]
                 self._read_actions(observation, arms)
-                if self._delay:
+                if self._rules_delay:
                     # It is shown its own last arm, and not that of the late round.
                     arms[self.player] = own
             self.learn(t, arms, float(reward), self.feedback(observation))
@@ -96,9 +96,9 @@ class TeamAgent(Agent):
 
     def _arms_due(self, t: int) -> Arms:
         """Note the arms chosen for round `t`, and return those of the round whose reward is due."""
-        if self._awaited is not None:
-            self._awaited[t % len(self._awaited)] = self._team_arms
-            due: Arms = self._awaited[(t + 1) % len(self._awaited)]
+        if self._awaited_ring is not None:
+            self._awaited_ring[t % len(self._awaited_ring)] = self._team_arms
+            due: Arms = self._awaited_ring[(t + 1) % len(self._awaited_ring)]
             return due
         return self._team_arms
 

@@ -16,7 +16,7 @@ _ALIASES = {"reset": "start", "step": "move", "transition": "move"}
 
 def require_playable(game: Game) -> None:
     _require_complete(game)
-    _require_no_misnaming(type(game))
+    _require_no_misnaming(type(game))  # type: ignore[arg-type]
     _require_no_views(game)
 
 
@@ -38,7 +38,7 @@ def _require_complete(game: Game) -> None:
 
 
 @functools.lru_cache(maxsize=16)
-def _require_no_misnaming(cls: type[Game]) -> None:
+def _require_no_misnaming(cls: type) -> None:
     """An optional method under another name would be passed over in silence."""
     methods = {name: x for name in dir(cls) if inspect.isfunction(x := getattr(cls, name, None))}
     called = {name for x in methods.values() for name in outline(x.__code__).attributes}

@@ -38,7 +38,7 @@ class Tempered(JointAgent):
         self.learner, self.pulls = learner(light, player, seed), np.zeros(rules.joint_arms)
         # The learner rescales rewards itself, but late ones reach it matched to their rounds.
         self.rescale(0, 1)
-        self.learner._awaited = None
+        self.learner._awaited_ring = None
 
     def choose(self, t: int) -> int:
         choice = self.learner._decide(t)

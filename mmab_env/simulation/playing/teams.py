@@ -223,8 +223,8 @@ class Unison(_Playing):
         agent = self.agent
         game.exposure.give_feedback(self.observation, 0, game.signals)
         arms = agent._arms_due(t)
-        if t > agent._delay:
-            agent.learn(t - agent._delay, arms, game.reward(0), agent.feedback(self.shown))
+        if t > agent._rules_delay:
+            agent.learn(t - agent._rules_delay, arms, game.reward(0), agent.feedback(self.shown))
 
     def committed_until(self) -> int:
         return 0
