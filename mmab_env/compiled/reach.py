@@ -1,5 +1,6 @@
 """Reads bytecode to find the globals that a function names, and the functions that it may call."""
 
+import builtins
 import dis
 import types
 from collections.abc import Iterable, Iterator
@@ -49,7 +50,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 def globals_named(function: FunctionType) -> Iterator[tuple[str, Any, int]]:
     """Yield each global or captured name with its attributes, as `np.sum`, its value and line."""
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-    names = function.__builtins__ | function.__globals__  # type: ignore[attr-defined]
+    names = vars(builtins) | function.__globals__
     for code in codes_in(function.__code__):
         name, value, line = "", UNKNOWN, 0
         for step in dis.get_instructions(code):
