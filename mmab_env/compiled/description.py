@@ -111,7 +111,11 @@ class Description:
             return kinds.Fixed(kinds.Fixed(INT, readonly=True), readonly=True)
         if name in ("local", "layout"):
             return kinds.Unsupported("for __init__ alone: copy from it what the methods need")
-        return self.kind_of(getattr(rules, name))
+        if name == "drawers":
+            return kinds.Fixed(INT, readonly=True)
+        if type(value := getattr(rules, name)) is Sealed:
+            return kinds.Unsupported("sealed")
+        return self.kind_of(value)
 
     def _is_helper(self, cls: type) -> bool:
         """Objects of libraries are not entered: their methods would not compile."""

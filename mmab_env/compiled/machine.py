@@ -94,10 +94,12 @@ def machine_for(
     values: Sequence[Any] = (),
     release_gil: bool = False,
     digested: tuple[Sequence[Any], str] = ((), ""),
+    sealed: str = "",
 ) -> Machine:
     """Return the code of `function(*objects, *values)`, which is ours and so goes unchecked.
 
     `digested` is some of the objects' code and its digest, if the caller has just worked that out.
+    `sealed` names what the objects hold in sealed form, which may be the only cause of a refusal.
 
     Raises:
         CompileError: It does not compile. The message continues "It runs as Python, since".
@@ -131,7 +133,8 @@ def machine_for(
 
         # A refusal names lines, which can move while the digest stays the same.
         functions = reached(function, code)
-        where = special, *((x.__code__.co_filename, *x.__code__.co_lines()) for x in functions)
+        lines = ((x.__code__.co_filename, *x.__code__.co_lines()) for x in functions)
+        where = special, sealed, *lines
         if where in _refusals:
             raise CompileError(_refusals[where])
         try:

@@ -219,7 +219,7 @@ def test_a_function_must_keep_the_graph():
     def problem(rng):
         return mm.Factored([(rng.permutation(2), PAIR)])
 
-    with pytest.raises(ValueError, match="must keep the model, the graph and the feedback"):
+    with pytest.raises(ValueError, match="must keep the model, the graph, the feedback"):
         mm.parallel_env(problem)
 
 

@@ -200,7 +200,7 @@ def test_any_integer_array_is_read_correctly(dtype):
 def test_only_the_observation_clips_a_reward():
     class Wild(mm.Gaussian):
         def fill_noise(self, rng, out):
-            out[:] = [100, -100]
+            out[:] = np.resize([100, -100], out.shape)
 
     observations, rewards, *_ = started(Wild([0.5], 1), num_envs=2).step([[0], [0]])
     assert rewards.ravel().tolist() == [100.5, -99.5]

@@ -95,18 +95,24 @@ class TeamCompiler:
         self._runs: dict[Any, Callable[..., Any]] = {}
         self._digests: dict[tuple[Any, ...], str] = {}
 
-    def of(self, agents: Sequence[Any], rules: Rules, bandit: Bandit) -> CompiledTeam:
+    def of(
+        self, agents: Sequence[Any], rules: Rules, bandit: Bandit, sealed: str = ""
+    ) -> CompiledTeam:
         """Return these agents as the quickest kind of team that plays as they do.
+
+        `sealed` names the numbers that they were given in sealed form.
 
         Raises:
             CompileError: They have to be interpreted. The message says why.
         """
         try:
-            return self._team_of(agents, rules, bandit)
+            return self._team_of(agents, rules, bandit, sealed)
         except CompileError as error:
             raise type(error)(interpreted_since(agents, error)) from None
 
-    def _team_of(self, agents: Sequence[Any], rules: Rules, bandit: Bandit) -> CompiledTeam:
+    def _team_of(
+        self, agents: Sequence[Any], rules: Rules, bandit: Bandit, sealed: str
+    ) -> CompiledTeam:
         if self._game is None or self._game[0].form != bandit.form:
             self._game = bandit, Description(new_game([bandit], rules, np.zeros(1, np.uint64)))
         described, game_described = [Description(agent) for agent in agents], self._game[1]
@@ -124,10 +130,10 @@ class TeamCompiler:
             )
 
         def machine_of(team: LoopTeam) -> tuple[Machine, Callable[..., Any]]:
-            key = type(team), [keys[first] for first in groups], game_described.key
+            key = type(team), [keys[first] for first in groups], game_described.key, sealed
             machine = next((found for known, found in self._machines if known == key), None)
             if machine is None:
-                machine = _compiled(team, game_described, self._recorder, (code, digest))
+                machine = _compiled(team, game_described, self._recorder, (code, digest), sealed)
                 self._machines.append((key, machine))
             if not isinstance(machine, Machine):
                 raise CompileError(machine)
@@ -213,14 +219,13 @@ def _methods_of(cls: type) -> set[str]:
 
 
 def _compiled(
-    team: LoopTeam, game: Description, recorder: Description, digested: tuple[Any, str]
+    team: LoopTeam, game: Description, recorder: Description, digested: tuple[Any, str], sealed: str
 ) -> Machine | str:
     """Return the machine, or why there is none."""
     values = np.empty((0, 0)), 0, 0, np.empty(0, np.bool_), np.empty(0, np.int64)
     try:
-        return machine_for(
-            play_runs, [Description(team), game, recorder, _restarter()], values, True, digested
-        )
+        objects = [Description(team), game, recorder, _restarter()]
+        return machine_for(play_runs, objects, values, True, digested, sealed)
     except CompileError as error:
         return str(error)
 

@@ -111,7 +111,8 @@ class TeamSource:
             with contextlib.suppress(Exception):
                 agents = job.team(rules, SEALED)
                 if rules is job.rules or _kinds(agents) == _kinds(real):
-                    team = self._compiler.of(agents, rules, job.first_bandit)
+                    sealed = "seed" if rules is job.rules else "seed and noise scale"
+                    team = self._compiler.of(agents, rules, job.first_bandit, sealed)
                     if not team.image.generators:
                         self._any_noise = rules is not job.rules
                         return team
