@@ -9,18 +9,17 @@ from ..core.checks import Floats
 from ..snapshots import NoSnapshot, Snapshot, global_generators
 from ..snapshots.origins import is_ours
 
-# The methods whose numbers depend neither on the instance nor on how many are asked for at once.
-_ENTRY_BY_ENTRY: set[Any] = set()
-
 
 def entry_by_entry[Fill: Callable[..., None]](fill_noise: Fill) -> Fill:
-    """Declare such a `fill_noise`."""
-    _ENTRY_BY_ENTRY.add(fill_noise)
+    """Declare that its numbers depend neither on the instance nor on how many are asked for."""
+    # A wrapper may copy the mark, which then names another function.
+    vars(fill_noise)["entry_by_entry"] = fill_noise
     return fill_noise
 
 
 def is_entry_by_entry(bandit: Any) -> bool:
-    return type(bandit.noise_source).fill_noise in _ENTRY_BY_ENTRY
+    fill_noise = type(bandit.noise_source).fill_noise
+    return getattr(fill_noise, "entry_by_entry", None) is fill_noise
 
 
 def noise_kind(table: Any) -> object:

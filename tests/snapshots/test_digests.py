@@ -280,3 +280,23 @@ def test_different_data_differ_and_a_copy_keeps_its_digest(one, other):
     copy, _ = pickle.loads(bytes(snapshot))
     assert (repr(copy), Snapshot(copy).digest) == (repr(one), snapshot.digest)
     assert repr(one) == repr(other) or Snapshot(other).digest != snapshot.digest
+
+
+def test_the_digest_of_our_code_does_not_depend_on_which_modules_are_loaded():
+    # A worker loads fewer than its caller, and takes no job if their digests differ.
+    script = """
+import importlib, pkgutil
+import mmab_agents, mmab_env as mm
+from mmab_env.simulation.job import Job
+from mmab_env.snapshots import our_code
+
+code = Job, mm.Gaussian, mm.Factored, mm.Collision, mm.TeamAgent, mmab_agents.recommended
+print(our_code.our_digest(code))
+for module in pkgutil.walk_packages(mm.__path__, "mmab_env.", onerror=len):
+    if not any(word in module.name for word in ("integrations", "jax", "__main__")):
+        importlib.import_module(module.name)
+our_code._known.clear()
+print(our_code.our_digest(code))
+"""
+    before, after = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert before == after
