@@ -1,7 +1,6 @@
 """Metrics and replays, against a game that is played by hand in the environment."""
 
 import pickle
-import threading
 from functools import partial
 
 import numpy as np
@@ -197,13 +196,13 @@ def test_a_window_of_a_very_long_run_stops_at_its_end():
 
 
 def test_a_result_pickles_whatever_its_problem_holds():
-    lock, scale = threading.Lock(), [1]
+    running, scale = (x for x in [1]), [1]
     result = mm.simulate(lambda rng: mm.Bernoulli(rng.random((2, 2)) * scale[0]), MDSEE, horizon=5)
     assert pickle.loads(pickle.dumps(result)).instance(0).best_mean == result.instance(0).best_mean
     scale[0] = 0.5
     with pytest.raises(ValueError, match="no longer gives the instance"):
         result.instance(0)
-    loaded = pickle.loads(pickle.dumps(mm.simulate(lambda rng: lock and TIED, MDSEE, horizon=5)))
+    loaded = pickle.loads(pickle.dumps(mm.simulate(lambda rng: running and TIED, MDSEE, horizon=5)))
     assert loaded.pulls.sum() == 5
     with pytest.raises(ValueError, match="without its problem"):
         loaded.instance(0)
