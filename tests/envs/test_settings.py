@@ -230,3 +230,18 @@ def test_compiled_teams_play_as_they_do_in_the_environment(team, setting):
     np.testing.assert_equal(compiled.metrics, interpreted.metrics)
     traces = [mm.replay(NOISY, team, setting, horizon=50, compiled=x) for x in (True, False)]
     np.testing.assert_array_equal(traces[0].rewards, traces[1].rewards)
+
+
+def test_one_compiled_learner_reads_each_settings_number_of_draws():
+    @mm.jit
+    class CountsDraws(mm.Agent):
+        def act(self):
+            return len(self.rules.drawers) - 1
+
+        def observe(self, observation, reward):
+            pass
+
+    bandit = mm.Bernoulli(np.full((3, 3, 3), 0.5))
+    for arm, rewards in enumerate(["common", [0, 0, 1], "independent"]):
+        trace = mm.replay(bandit, CountsDraws, mm.Setting(rewards=rewards), horizon=2)
+        assert (trace.actions == arm).all()
