@@ -248,7 +248,7 @@ class Writer(cloudpickle.Pickler):  # type: ignore[misc]
         """Return the copied modules that an import inside a function gives, by their names."""
         space, (name, members, level) = function.__globals__, statement
         whole = rebuilding.absolute_name(name, level, space)
-        load = function.__builtins__["__import__"]  # type: ignore[attr-defined]
+        load = function.__builtins__["__import__"]  # type: ignore[attr-defined, unused-ignore]
         is_missing = (top := package_of(whole)) not in sys.modules and not _can_find(top)
         was_copied = isinstance(load, rebuilding.Importer) and whole in vars(load)
         if not was_copied and (is_missing or not self._enters(whole)):
