@@ -44,6 +44,8 @@ autodoc_mock_imports = [
 ]
 # Annotations such as `jax.Array | None` are evaluated on import, and the mocks lack that operator.
 _MockObject.__or__ = _MockObject.__ror__ = lambda self, other: self
+# Importing the JAX form also registers a primitive in one of JAX's tables.
+_MockObject.__setitem__ = lambda self, key, value: None
 napoleon_custom_sections = [("Attributes", "params_style")]
 
 
