@@ -93,6 +93,9 @@ def _torch_recipe(value: Any) -> Recipe | None:
     """Tensors that share their memory do so in the copy too."""
     torch, kind = sys.modules["torch"], type(value)
     if kind is torch.UntypedStorage:
+        if value.device.type == "meta":
+            # It has a size and no data. TorchRL's modules keep such stand-ins for their weights.
+            return _meta_storage, (value.nbytes(),)
         data = torch.empty(0, dtype=torch.uint8).set_(value.cpu()).numpy()
         return _storage, (data, str(value.device))
     if kind.__module__ == "torch.nn.utils.parametrize" and "__getstate__" in vars(kind):
@@ -110,6 +113,10 @@ def _torch_recipe(value: Any) -> Recipe | None:
 def _storage(data: Any, device: str) -> Any:
     torch = importlib.import_module("torch")
     return torch.tensor(data, device=device).untyped_storage()
+
+
+def _meta_storage(size: int) -> Any:
+    return importlib.import_module("torch").UntypedStorage(size, device="meta")
 
 
 def _tensor(storage: Any, place: tuple[Any, ...], dtype: Any, tracked: bool) -> Any:
