@@ -5,12 +5,13 @@ import dis
 import types
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from ..core.declarations import Primitive, python_result
+from ..snapshots.bytecode import codes_in
 from ..snapshots.origins import home_of, is_ours, is_users, package_of
 
 UNKNOWN = object()
@@ -38,13 +39,6 @@ def is_helper(value: Any, caller: FunctionType) -> bool:
         return isinstance(value, Primitive)
     home, callers = home_of(value), home_of(caller)
     return is_ours(value) or package_of(home) == package_of(callers) or is_users(home)
-
-
-def codes_in(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from codes_in(constant)
 
 
 def globals_named(function: FunctionType) -> Iterator[tuple[str, Any, int]]:

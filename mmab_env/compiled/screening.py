@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from ..core.declarations import python_result
+from ..snapshots.bytecode import codes_in
 from ..snapshots.global_generators import GENERATORS
 from . import entries, kinds
 from .description import Description
 from .errors import Obstacle
 from .listed import DTYPES
-from .reach import codes_in, globals_named, is_dunder, is_helper
+from .reach import globals_named, is_dunder, is_helper
 
 # These word the commonest reasons. Any other statement that is not listed is refused later.
 _STATEMENTS = {

@@ -46,7 +46,7 @@ class Outline(NamedTuple):
 def outline(code: CodeType) -> Outline:
     shape: list[Any] = []
     reads, attributes, imports, texts = set(), set(), [], []
-    for part in _nested(code):
+    for part in codes_in(code):
         shape += [part.co_argcount, part.co_posonlyargcount, part.co_kwonlyargcount]
         shape += [part.co_flags & _MEANINGFUL_FLAGS, part.co_exceptiontable]
         shape += [part.co_varnames, part.co_freevars, part.co_cellvars, part.co_names]
@@ -72,11 +72,12 @@ def outline(code: CodeType) -> Outline:
     return Outline(digest, (*sorted(reads),), frozenset(attributes), (*imports,), (*texts,))
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """Yield the code, and that of all the functions inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from codes_in(constant)
 
 
 def _is_label(steps: list[dis.Instruction]) -> bool:

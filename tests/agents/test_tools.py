@@ -9,6 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import integrate, optimize, special, stats
+from scipy_bounds import kl, root
 
 import mmab_agents
 import mmab_env as mm
@@ -18,16 +19,6 @@ from mmab_agents.tools import best_assignment
 BUDGETS = st.floats(-11, 2).map(lambda exponent: 10**exponent)
 SHAPES = st.tuples(st.integers(0, 6), st.integers(0, 3)).map(lambda x: (x[0], sum(x)))
 TABLES = arrays(float, SHAPES, elements=st.floats(-1e6, 1e6) | st.integers(0, 2))
-
-
-def kl(p, q):
-    return special.rel_entr(p, q) + special.rel_entr(1 - p, 1 - q)
-
-
-def root(p, budget, end):
-    if abs(p - end) < 1e-14 or kl(p, end) <= budget:
-        return end
-    return optimize.brentq(lambda q: kl(p, q) - budget, p, end, xtol=1e-14)
 
 
 @given(st.floats(0, 1), st.floats(0, 1, allow_subnormal=False))

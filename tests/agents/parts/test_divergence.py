@@ -4,19 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import optimize, special
+from scipy_bounds import kl, root
 
 from mmab_agents.parts.divergence import bernoulli_kl, bernoulli_lower, bernoulli_upper
-
-
-def kl(p, q):
-    return special.rel_entr(p, q) + special.rel_entr(1 - p, 1 - q)
-
-
-def root(p, budget, end):
-    if abs(p - end) < 1e-14 or kl(p, end) <= budget:
-        return end
-    return optimize.brentq(lambda q: kl(p, q) - budget, p, end, xtol=1e-14)
 
 
 def assert_bounds_match(p, budget):

@@ -16,6 +16,7 @@ import numpy as np
 
 from ....core.game import Game
 from ....snapshots import NoSnapshot, Snapshot
+from ....snapshots.bytecode import codes_in
 from ....snapshots.classes import is_native
 from ....snapshots.origins import OUR_PACKAGES, package_of
 from .faults import Refusal, refusing
@@ -152,7 +153,7 @@ class Copy:
 
     def _function(self, function: FunctionType) -> Any:
         outer = function.__code__
-        self._codes += (codes := [*_nested(outer)])
+        self._codes += (codes := [*codes_in(outer)])
         for code in codes:
             for step in dis.get_instructions(code):
                 reason = _STATEMENTS.get(step.opname)
@@ -186,13 +187,6 @@ def _is_copied(cls: type) -> bool:
         return found is not base and not is_native(base) and not vars(base).get("__slots__")
 
     return cls not in _BASES and all(base in _BASES or is_private(base) for base in cls.__mro__)
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _nested(inner)
 
 
 def _place(code: CodeType, step: dis.Instruction) -> str:
